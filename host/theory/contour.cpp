@@ -44,6 +44,7 @@ Contour talbot_contour(std::uint64_t k, double log_largest, double most_negative
   const bool alternates = most_negative > std::exp(log_largest + kNegligibleLog / steps);
 
   Contour contour{{}, std::exp(steps * log_largest)};
+  std::vector<Node> mirrored;
   double heaviest = 0;
   for (int j = 1; j < accuracy.nodes; j += 2) {
     const CurvePoint point(std::numbers::pi * j / accuracy.nodes);
@@ -55,8 +56,10 @@ Contour talbot_contour(std::uint64_t k, double log_largest, double most_negative
     const double tolerance =
         std::min(accuracy.tolerance * heaviest / std::abs(weight), kLoosestTolerance);
     contour.nodes.push_back({exp_minus_one(s), weight, tolerance});
-    if (alternates) contour.nodes.push_back({-z - 1.0, k % 2 == 0 ? -weight : weight, tolerance});
+    if (alternates) mirrored.push_back({-z - 1.0, k % 2 == 0 ? -weight : weight, tolerance});
   }
+  // Neighbours stay together, since their solutions are alike.
+  contour.nodes.insert(contour.nodes.end(), mirrored.begin(), mirrored.end());
   return contour;
 }
 

@@ -17,8 +17,8 @@ struct Accuracy {
   double tolerance;  ///< Of F at the heaviest node.
 };
 
-inline constexpr Accuracy kFullAccuracy{32, 1e-15};
-inline constexpr Accuracy kRoughAccuracy{18, 1e-9};
+inline constexpr Accuracy kFullAccuracy{32, 1e-14};
+inline constexpr Accuracy kRoughAccuracy{14, 1e-7};
 
 struct Node {
   std::complex<double> shift;  ///< z - 1, without its cancellation.

@@ -4,6 +4,7 @@
 #include "host/theory/eigenvalues.hpp"
 #include "host/theory/law.hpp"
 #include "host/theory/solver.hpp"
+#include "host/theory/spectrum_grid.hpp"
 
 namespace sgdsim {
 namespace {
@@ -14,28 +15,34 @@ double kurtosis_of(Family family) {
   return family == Family::uniform ? 1.8 : 3;
 }
 
-/// On diagonals, S is diag(Var x_i^2) + lambda lambda', so everything costs O(d).
-class DesignLaw final : public Law {
+/// On diagonals, S is diag(Var x_i^2) + lambda lambda', so everything costs O(d). In a sketch, an
+/// entry is the sum over `count` coordinates of one eigenvalue.
+class DesignLaw final : public WholeLaw {
  public:
-  DesignLaw(const Problem& problem, Algebra& algebra)
-      : Law(problem.eigenvalues, true),
+  DesignLaw(const Array& eigenvalues, const Array& counts, double kurtosis, Algebra& algebra)
+      : WholeLaw(eigenvalues, true),
         algebra_(algebra),
-        kurtosis_(kurtosis_of(problem.family)),
-        square_variances_((kurtosis_ - 1) * eigenvalues().square()),
-        noise_(problem.noise * problem.noise * eigenvalues()) {
+        kurtosis_(kurtosis),
+        square_variances_((kurtosis - 1) * eigenvalues.square()),
+        traces_(counts * eigenvalues) {}
+
+  DesignLaw(const Problem& problem, Algebra& algebra)
+      : DesignLaw(problem.eigenvalues, Array::Ones(problem.rank()), kurtosis_of(problem.family),
+                  algebra) {
+    noise_ = problem.noise * problem.noise * eigenvalues();
     if (problem.noise_growth.size() > 0) noise_ += fourth_moment(problem.noise_growth);
   }
 
   [[nodiscard]] const Array& noise() const override { return noise_; }
 
   Array fourth_moment(const Array& moment) override {
-    return square_variances_ * moment + (eigenvalues() * moment).sum() * eigenvalues();
+    return square_variances_ * moment + (eigenvalues() * moment).sum() * traces_;
   }
 
   [[nodiscard]] bool is_skewed() const override { return false; }
   Array skew(const Array& mean) override { return Array::Zero(mean.size()); }
 
-  ComplexArray solve(const Step& step, Complex shift, const ComplexArray& source,
+  ComplexArray solve(Part /*part*/, const Step& step, Complex shift, const ComplexArray& source,
                      double /*tolerance*/) override {
     return sherman_morrison(step, shift, source);
   }
@@ -72,7 +79,7 @@ class DesignLaw final : public Law {
 
   double growth(const Step& step) override {
     const Array decay = step.decay - step.c * square_variances_;
-    const Array factor = std::sqrt(step.c) * eigenvalues();
+    const Array factor = (step.c * eigenvalues() * traces_).sqrt();
     Index slowest = 0;
     decay.minCoeff(&slowest);
     return largest_growth(decay, factor[slowest] * factor[slowest], [&](const Array& scale) {
@@ -85,9 +92,18 @@ class DesignLaw final : public Law {
     return matrix.maxCoeff();
   }
 
+  Sketch sketch(const Array& start, std::uint64_t /*batch*/, double /*max_step_size*/) override {
+    const SpectrumGrid grid(eigenvalues());
+    auto law = std::make_unique<DesignLaw>(grid.nodes(), grid.gather(Array::Ones(size())),
+                                           kurtosis_, algebra_);
+    law->noise_ = grid.gather(noise_);
+    return {std::move(law), grid.gather(start.square()).sqrt()};
+  }
+
  private:
   [[nodiscard]] double variance_of_square(Index coordinate) const override {
-    return square_variances_[coordinate];
+    const double lambda = eigenvalues()[coordinate];
+    return square_variances_[coordinate] + lambda * (traces_[coordinate] - lambda);
   }
 
   template <typename Scalar>
@@ -95,21 +111,22 @@ class DesignLaw final : public Law {
                                                        const Eigen::ArrayX<Scalar>& source) const {
     const Array& lambda = eigenvalues();
     Eigen::ArrayX<Scalar> solution = (shift + (step.decay - step.c * square_variances_)).inverse();
-    const Scalar feedback = step.c * (lambda.square() * solution).sum();
+    const Scalar feedback = step.c * (lambda * traces_ * solution).sum();
     const Scalar trace = (lambda * solution * source).sum() / (1.0 - feedback);
-    solution *= source + (step.c * trace) * lambda;
+    solution *= source + (step.c * trace) * traces_;
     return solution;
   }
 
   Algebra& algebra_;
   double kurtosis_;
   Array square_variances_;
+  Array traces_;  ///< count lambda.
   Array noise_;
 };
 
 }  // namespace
 
-std::unique_ptr<Law> make_design_law(const Problem& problem, Algebra& algebra) {
+std::unique_ptr<WholeLaw> make_design_law(const Problem& problem, Algebra& algebra) {
   return std::make_unique<DesignLaw>(problem, algebra);
 }
 

@@ -25,7 +25,7 @@ Array scaled(const Array& mean, const Array& a, const Factor& factor) {
 
 Dynamics::Dynamics(Law& law, double step_size, std::uint64_t batch, bool stable)
     : law_(law),
-      step_(law, step_size, batch),
+      step_(law.step(step_size, batch)),
       stable_(stable),
       most_negative_(std::max(step_.decay.maxCoeff(), step_.a.maxCoeff()) - 1) {}
 
@@ -52,7 +52,7 @@ const Array& Dynamics::stationary() {
 
 State Dynamics::iterate(const Array& start, std::uint64_t steps, const Demand& demand) {
   constexpr double kForgottenLog = -80;
-  const Array zero = Array::Zero(law_.packing().size());
+  const Array zero = Array::Zero(law_.size());
   const bool settled = stable_ && steps > kMostDirectSteps &&
                        static_cast<double>(steps) * log_radius() < kForgottenLog;
   State state{mean_after(start, steps), {}};
@@ -141,7 +141,7 @@ Dynamics::Stretch Dynamics::recur(const Origin& origin, std::uint64_t steps, boo
   const Array retention = 1 - step_.a;
   Stretch stretch = uniform_stretch(0);
   Array& covariance = stretch.end = origin.covariance;
-  Array mean = origin.mean;
+  Feed feed = feed_of(origin);
   // The covariance of the next iterate with the sum of those before it, and its transpose.
   Array lagged = stretch.window;
   Array transposed = stretch.window;
@@ -154,9 +154,10 @@ Dynamics::Stretch Dynamics::recur(const Origin& origin, std::uint64_t steps, boo
         transposed[place] = retention[j] * (transposed[place] + covariance[place]);
       });
     }
-    covariance += step_.c * (law_.fourth_moment(covariance) + source(origin.part, mean)) -
+    covariance += step_.c * (law_.fourth_moment_in(origin.part, covariance) +
+                             source(origin.part, feed.first)) -
                   step_.decay * covariance;
-    mean *= retention;
+    feed.first *= 1 - feed.loss;
   }
   return stretch;
 }
@@ -165,9 +166,10 @@ Dynamics::Stretch Dynamics::integrate(const Origin& origin, const Contour& conto
                                       bool with_window) {
   const Packing& packing = law_.packing();
   Stretch stretch = uniform_stretch(0);
+  const Feed feed = feed_of(origin);
   for (const Node& node : contour.nodes) {
     interruption_point();
-    ComplexArray term = transform(origin, node);
+    ComplexArray term = transform(origin, feed, node);
     term *= node.weight;
     stretch.end += term.imag();
     stretch.size += term.head(packing.dim()).real().abs() + term.head(packing.dim()).imag().abs();
@@ -181,29 +183,26 @@ Dynamics::Stretch Dynamics::integrate(const Origin& origin, const Contour& conto
   return stretch;
 }
 
-/// The part of the gradient's covariance at the mean error that feeds this part.
-Array Dynamics::source(Part part, const Array& mean) {
-  if (part == kVariance) return law_.noise();
-  if (part == kBias) return law_.sampling_covariance(law_.packing().outer(mean));
-  return -2 * law_.skew(mean);
+Feed Dynamics::feed_of(const Origin& origin) const {
+  if (origin.part == kVariance) return {Array::Ones(1), Array::Zero(1)};
+  if (origin.part == kBias) return law_.bias_feed(step_, origin.mean);
+  return {origin.mean, step_.a};
 }
 
-/// The z-transform of a part. Its source is source(), with each geometric sequence transformed.
-ComplexArray Dynamics::transform(const Origin& origin, const Node& node) {
+/// This part of the gradient's covariance at the mean error.
+Array Dynamics::source(Part part, const Array& feed) {
+  if (part == kVariance) return feed[0] * law_.noise();
+  if (part == kBias) return law_.sampling_covariance(feed);
+  return -2 * law_.skew(feed);
+}
+
+/// The z-transform of a part.
+ComplexArray Dynamics::transform(const Origin& origin, const Feed& feed, const Node& node) {
   if (is_stationary(origin)) return origin.covariance * (1.0 / node.shift);
-  ComplexArray source;
-  if (origin.part == kVariance) {
-    source = law_.noise() * (1.0 / node.shift);
-  } else if (origin.part == kBias) {
-    source =
-        apply_to_parts([&](const Array& part) { return law_.sampling_covariance(part); },
-                       law_.packing().outer(origin.mean) * (node.shift + step_.drift).inverse());
-  } else {
-    source = apply_to_parts([&](const Array& part) { return this->source(kCross, part); },
-                            origin.mean * (node.shift + step_.a).inverse());
-  }
-  source = origin.covariance + step_.c * source;
-  return law_.solve(step_, node.shift, source, node.tolerance);
+  ComplexArray fed = apply_to_parts([&](const Array& part) { return source(origin.part, part); },
+                                    feed.first * (node.shift + feed.loss).inverse());
+  fed = origin.covariance + step_.c * fed;
+  return law_.solve(origin.part, step_, node.shift, fed, node.tolerance);
 }
 
 bool Dynamics::is_inert(const Origin& origin) const {
@@ -226,9 +225,8 @@ double Dynamics::log_largest_ratio(Part part) {
 }
 
 Dynamics::Stretch Dynamics::uniform_stretch(double entry) const {
-  const Packing& packing = law_.packing();
-  return {Array::Constant(packing.size(), entry), Array::Zero(packing.dim()),
-          Array::Constant(packing.size(), entry)};
+  return {Array::Constant(law_.size(), entry), Array::Zero(law_.packing().dim()),
+          Array::Constant(law_.size(), entry)};
 }
 
 Array Dynamics::mean_after(const Array& mean, std::uint64_t steps) const {

@@ -9,11 +9,6 @@
 
 namespace sgdsim {
 
-/// With e = u + v, where u starts at e_0 without noise and v starts at 0, Cov e is the sum of
-/// Cov v, Cov u and their cross terms. Each evolves alone, from its own source.
-enum Part { kVariance, kBias, kCross };
-inline constexpr std::array kParts{kVariance, kBias, kCross};
-
 /// The first two moments of an iterate or an average. Covariances are evolved centred, so a large
 /// mean cannot cancel them.
 struct State {
@@ -88,8 +83,9 @@ class Dynamics {
   Stretch traverse(const Origin& origin, std::uint64_t steps, bool with_window, Accuracy accuracy);
   Stretch recur(const Origin& origin, std::uint64_t steps, bool with_window);
   Stretch integrate(const Origin& origin, const Contour& contour, bool with_window);
-  ComplexArray transform(const Origin& origin, const Node& node);
-  Array source(Part part, const Array& mean);
+  ComplexArray transform(const Origin& origin, const Feed& feed, const Node& node);
+  [[nodiscard]] Feed feed_of(const Origin& origin) const;
+  Array source(Part part, const Array& feed);
 
   [[nodiscard]] bool is_inert(const Origin& origin) const;
   [[nodiscard]] bool is_stationary(const Origin& origin) const;

@@ -40,7 +40,7 @@ Eigenpair top_of_tridiagonal(std::vector<double> diagonal, std::vector<double> b
 
 }  // namespace
 
-Eigenpair top_eigenpair(const std::function<Array(const Array&)>& map, const Array& start) {
+Eigenpair top_eigenpair(const LinearMap& map, const Array& start) {
   constexpr std::size_t kMostIterations = 2000;
   constexpr double kTolerance = 1e-10;  // Of the residual. The value errs by about its square.
   std::vector<Array> basis{start / start.matrix().norm()};
@@ -95,6 +95,24 @@ double largest_growth(const Array& decay, double at_least_decay,
     if (top.value - 1 < kTolerance) return shift - least;
   }
   fail_to_converge();
+}
+
+double growth_by_lanczos(const Step& step, const LinearMap& fourth_moment) {
+  const Index size = step.decay.size();
+  Index slowest = 0;
+  step.decay.head(step.a.size()).minCoeff(&slowest);
+  const double own = fourth_moment(Vector::Unit(size, slowest))[slowest];
+  return largest_growth(step.decay, step.c * own, [&](const Array& scale) {
+    return top_eigenpair(
+        [&](const Array& y) -> Array { return step.c * scale * fourth_moment(scale * y); },
+        packed_identity(size, step.a.size()));
+  });
+}
+
+Array packed_identity(Index size, Index dim) {
+  Array identity = Array::Zero(size);
+  identity.head(dim) = 1;
+  return identity;
 }
 
 }  // namespace sgdsim

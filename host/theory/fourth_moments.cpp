@@ -10,44 +10,46 @@
 namespace sgdsim {
 namespace {
 
+/// Stands for eta among the coordinates of x.
+constexpr Index kResidual = -1;
+
 /// The sums of x_i x_j x_k x_l over i <= j <= k <= l, which are a third of a symmetric matrix's
-/// work. Slice j has a column for each i, and a row for each packed (l - j, k - j).
+/// work. Only i may be kResidual. Pairs (k, l) are numbered by k and then l, so those with k >= j
+/// come last. Slice j has a row for each of those, and a column for each i.
 class SortedSums {
  public:
-  SortedSums(const RowMatrix& features, int threads) : dim_(features.cols()) {
-    // Few enough that each task is short, and can be interrupted.
-    constexpr Index kRowsAtOnce = 32768;
-    for (Index j = 0; j < dim_; ++j) slices_.emplace_back(Matrix::Zero(later(j).size(), j + 1));
-    for (Index first = 0; first < features.rows(); first += kRowsAtOnce) {
-      const Matrix rows =
-          features.middleRows(first, std::min(kRowsAtOnce, features.rows() - first));
-      for_each_task(dim_, threads, [&](Index j) { add(rows, j); });
+  SortedSums(const Problem& table, int threads) : dim_(table.rank()) {
+    constexpr Index kCachedProducts = Index{1} << 19;
+    const Index rows = table.features.rows();
+    const Index rows_at_once =
+        std::min(std::max<Index>(kCachedProducts / pairs_from(0), 256), rows);
+    for (Index j = 0; j < dim_; ++j) slices_.emplace_back(Matrix::Zero(pairs_from(j), j + 2));
+    Matrix factors;
+    Matrix pairs;
+    for (Index first = 0; first < rows; first += rows_at_once) {
+      const Index count = std::min(rows_at_once, rows - first);
+      factors.resize(count, 1 + dim_);
+      factors << table.residuals.segment(first, count), table.features.middleRows(first, count);
+      pairs.resize(count, pairs_from(0));
+      for_each_task(dim_, threads, [&](Index k) {
+        pairs.rightCols(pairs_from(k)).leftCols(dim_ - k) =
+            factors.col(1 + k).asDiagonal() * factors.rightCols(dim_ - k);
+      });
+      for_each_task(dim_, threads, [&](Index j) {
+        const Matrix early_pairs = factors.col(1 + j).asDiagonal() * factors.leftCols(j + 2);
+        slices_[j].noalias() += pairs.rightCols(pairs_from(j)).transpose() * early_pairs;
+      });
     }
   }
 
   double operator()(std::array<Index, 4> indices) const {
     std::ranges::sort(indices);
     const auto [i, j, k, l] = indices;
-    return slices_[j](later(j).place(l - j, k - j), i);
+    return slices_[j](pairs_from(j) - pairs_from(k) + l - k, 1 + i);
   }
 
  private:
-  [[nodiscard]] Packing later(Index j) const { return {dim_ - j, false}; }
-
-  void add(const Matrix& rows, Index j) {
-    constexpr Index kTileRows = 128;
-    Matrix early_pairs;
-    Matrix late_pairs;
-    for (Index first = 0; first < rows.rows(); first += kTileRows) {
-      const auto tile = rows.middleRows(first, std::min(kTileRows, rows.rows() - first));
-      early_pairs = tile.col(j).asDiagonal() * tile.leftCols(j + 1);
-      late_pairs.resize(tile.rows(), later(j).size());
-      later(j).for_each([&](Index place, Index l, Index k) {
-        late_pairs.col(place) = tile.col(j + k).cwiseProduct(tile.col(j + l));
-      });
-      slices_[j].noalias() += late_pairs.transpose() * early_pairs;
-    }
-  }
+  [[nodiscard]] Index pairs_from(Index k) const { return (dim_ - k) * (dim_ - k + 1) / 2; }
 
   Index dim_;
   std::vector<Matrix> slices_;
@@ -55,19 +57,23 @@ class SortedSums {
 
 }  // namespace
 
-Matrix stored_fourth_moment(const RowMatrix& features, int threads) {
-  const Packing packing(features.cols(), false);
+StoredMoments store_moments(const Problem& table, int threads) {
+  const Packing packing(table.rank(), false);
   // The matrix, and its copy on the back end.
   require_memory(2.0 * sizeof(double) * packing.size() * packing.size(),
                  "the table's fourth moments");
-  const SortedSums sums(features, threads);
-  Matrix stored(packing.size(), packing.size());
-  packing.for_each([&](Index column, Index k, Index l) {
-    const double weight = Packing::scale(k, l) / static_cast<double>(features.rows());
-    stored.col(column) = packing.pack([&](Index i, Index j) {
-      return weight * sums({i, j, k, l});
+  const SortedSums sums(table, threads);
+  const auto mean_with = [&](Index k, Index l) {
+    return packing.pack([&](Index i, Index j) {
+      return sums({i, j, k, l}) / static_cast<double>(table.features.rows());
     });
+  };
+  StoredMoments stored{Matrix(packing.size(), packing.size()),
+                       Matrix(packing.size(), table.rank())};
+  packing.for_each([&](Index column, Index k, Index l) {
+    stored.fourth.col(column) = Packing::scale(k, l) * mean_with(k, l);
   });
+  for (Index k = 0; k < table.rank(); ++k) stored.skew.col(k) = mean_with(k, kResidual);
   return stored;
 }
 

@@ -4,7 +4,13 @@
 
 namespace sgdsim {
 
-/// A table's S, as a matrix that acts on packed arrays. Its bits do not depend on the threads.
-Matrix stored_fourth_moment(const RowMatrix& features, int threads);
+/// A table's S and K, as matrices that give packed matrices.
+struct StoredMoments {
+  Matrix fourth;
+  Matrix skew;
+};
+
+/// Its bits do not depend on the threads.
+StoredMoments store_moments(const Problem& table, int threads);
 
 }  // namespace sgdsim

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <complex>
+#include <functional>
+#include <limits>
 #include <numbers>
 
 #include "host/problem/problem.hpp"
@@ -11,6 +14,22 @@ namespace sgdsim {
 using Complex = std::complex<double>;
 using Array = Eigen::ArrayXd;
 using ComplexArray = Eigen::ArrayXcd;
+using LinearMap = std::function<Array(const Array&)>;
+
+/// What to divide by, so that squares neither overflow nor vanish.
+inline double unit_of(double largest_entry) {
+  return std::max(largest_entry, std::numeric_limits<double>::min());
+}
+
+/// A real linear map of a complex array.
+template <typename Map>
+ComplexArray apply_to_parts(const Map& map, const ComplexArray& argument) {
+  const Array real = map(argument.real());
+  ComplexArray image(real.size());
+  image.real() = real;
+  image.imag() = map(argument.imag());
+  return image;
+}
 
 /// Symmetric matrices as flat arrays: the diagonal and then, if they are kept, the entries below it
 /// times sqrt 2. The arrays' dot product is then the matrices'.

@@ -99,12 +99,14 @@ class Planner {
         start_(start),
         batch_(batch),
         constants_(theory.constants(batch)),
+        rough_risk_(theory.rough_risk(start, batch)),
         most_steps_(std::min(kMaxSteps, std::numeric_limits<std::uint64_t>::max() / batch)) {}
 
   Plan for_steps(std::uint64_t steps) {
     const Candidate best = best_at(steps, kBoldestOdds);
-    const Candidate safe = is_safe(best) ? best : best_at(steps, kSafeOdds);
-    Plan plan = assemble(recipe(best), recipe(safe), recipe(evaluate(paper_shape(), steps)),
+    const Recipe exact = recipe(best);
+    Plan plan = assemble(exact, is_safe(best) ? exact : recipe(best_at(steps, kSafeOdds)),
+                         recipe(evaluate(paper_shape(), steps)),
                          "no average within this budget does better than the start");
     // A risk that has underflowed is no target.
     if (std::isnormal(plan.risk)) plan.theorem1_samples = theorem1_samples(plan.risk);
@@ -133,7 +135,7 @@ class Planner {
   }
 
   Candidate evaluate(Shape shape, std::uint64_t steps) {
-    return {shape, steps, theory_.rough_risk(start_, schedule(shape, steps))};
+    return {shape, steps, rough_risk_(schedule(shape, steps))};
   }
 
   Candidate evaluate(double step_size, std::uint64_t tail_start, std::uint64_t steps) {
@@ -143,9 +145,8 @@ class Planner {
 
   Recipe recipe(const Candidate& candidate) {
     const Schedule chosen = schedule(candidate.shape, candidate.steps);
-    return {chosen.step_size,      chosen.steps,
-            chosen.tail_start,     batch_,
-            chosen.steps * batch_, theory_.moments(start_, chosen, Detail::risks).average.risk()};
+    return {chosen.step_size, chosen.steps,          chosen.tail_start,
+            batch_,           chosen.steps * batch_, theory_.risk(start_, chosen)};
   }
 
   [[nodiscard]] Shape paper_shape() const {
@@ -242,12 +243,17 @@ class Planner {
     return known;
   }
 
-  /// The search ran on rough risks, so the exact one may be a hair too high.
+  /// The search ran on rough risks, so the exact one may be a hair too high. It then aims lower by
+  /// as much.
   Recipe certify(Candidate candidate, double target) {
     Recipe exact = recipe(candidate);
-    for (std::uint64_t more = 1 + candidate.steps / 10'000'000;
-         exact.risk > target && candidate.steps < most_steps_; more *= 2) {
-      candidate.steps = std::min(candidate.steps + more, most_steps_);
+    for (double margin = 1e-6; exact.risk > target && candidate.steps < most_steps_; margin *= 4) {
+      const double aim = candidate.risk * (target / exact.risk);
+      const double too_few = (1 + margin) * static_cast<double>(candidate.steps);
+      const auto steps = fewest(most_steps_, [&](std::uint64_t n) {
+        return static_cast<double>(n) > too_few && evaluate(candidate.shape, n).risk <= aim;
+      });
+      candidate = evaluate(candidate.shape, steps.value_or(most_steps_));
       exact = recipe(candidate);
     }
     return exact;
@@ -301,6 +307,7 @@ class Planner {
   const Vector& start_;
   std::uint64_t batch_;
   Constants constants_;
+  RoughRisk rough_risk_;
   std::uint64_t most_steps_;
 };
 

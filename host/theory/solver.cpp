@@ -1,34 +1,11 @@
 #include "host/theory/solver.hpp"
 
-#include <array>
-#include <limits>
+#include <fmt/core.h>
 
 #include "host/support/monitor.hpp"
-#include "host/theory/conjugate_gradients.hpp"
+#include "sgdsim/error.hpp"
 
 namespace sgdsim {
-namespace {
-
-struct ComplexAlgebra {
-  static void axpby(Complex a, const ComplexArray& x, Complex b, ComplexArray& y) {
-    if (b == 0.0) {
-      y = a * x;
-    } else {
-      y = a * x + b * y;
-    }
-  }
-  static void multiply(const ComplexArray& x, const ComplexArray& y, ComplexArray& product) {
-    product = x * y;
-  }
-  static Complex dot(const ComplexArray& x, const ComplexArray& y) { return (x * y).sum(); }
-};
-
-/// What to divide a source by, so that its squares neither overflow nor vanish.
-double unit_of(double largest_entry) {
-  return std::max(largest_entry, std::numeric_limits<double>::min());
-}
-
-}  // namespace
 
 std::unique_ptr<DeviceMatrix> upload(Algebra& algebra, const Eigen::Ref<const Matrix>& matrix) {
   auto copy = algebra.matrix(matrix.rows(), matrix.cols());
@@ -50,41 +27,42 @@ Matrix solve_on_back_end(
   const auto device_weights = upload(algebra, weights);
   const auto inverse_weights = upload(algebra, weights.cwiseInverse());
   const auto solution = upload(algebra, source / unit);
-  std::array<std::unique_ptr<DeviceMatrix>, 4> room;
-  for (auto& matrix : room) matrix = algebra.matrix(source.rows(), source.cols());
+  const auto residual = algebra.matrix(source.rows(), source.cols());
+  const auto direction = algebra.matrix(source.rows(), source.cols());
+  const auto image = algebra.matrix(source.rows(), source.cols());
+  const auto scratch = algebra.matrix(source.rows(), source.cols());
 
-  conjugate_gradients(
-      algebra,
-      Equation<DeviceMatrix>{*device_weights, *inverse_weights, c, *solution, *room[0], *room[1],
-                             *room[2], *room[3]},
-      [&](const DeviceMatrix& x, DeviceMatrix& image) {
-        interruption_point();
-        fourth_moment(x, image);
-      },
-      [](const DeviceMatrix&, double rho) { return rho; }, kTolerance);
+  // From X = R / W the residual is c S[X], which makes the stopping rule safe on badly scaled data.
+  algebra.multiply(*solution, *inverse_weights, *solution);
+  fourth_moment(*solution, *image);
+  algebra.axpby(c, *image, 0, *residual);
+  algebra.multiply(*residual, *inverse_weights, *direction);
+  double rho = algebra.dot(*residual, *direction);
+  const double goal = kTolerance * kTolerance * rho;
+
+  for (int iteration = 0; rho > goal; ++iteration) {
+    if (iteration == kMostSolverIterations) fail_to_solve();
+    interruption_point();
+    fourth_moment(*direction, *image);
+    algebra.multiply(*device_weights, *direction, *scratch);
+    algebra.axpby(1, *scratch, -c, *image);
+    const double length = rho / algebra.dot(*direction, *image);
+    algebra.axpby(length, *direction, 1, *solution);
+    algebra.axpby(-length, *image, 1, *residual);
+
+    algebra.multiply(*residual, *inverse_weights, *scratch);
+    const double previous_rho = rho;
+    rho = algebra.dot(*residual, *scratch);
+    algebra.axpby(1, *scratch, rho / previous_rho, *direction);
+  }
   return unit * download(*solution);
 }
 
-ComplexArray solve_complex(const std::function<ComplexArray(const ComplexArray&)>& fourth_moment,
-                           const ComplexArray& weights, double c, const ComplexArray& source,
-                           double tolerance) {
-  const double unit = unit_of((source.real().abs() + source.imag().abs()).maxCoeff());
-  const ComplexArray inverse_weights = weights.inverse();
-  const Array inverse_sizes = inverse_weights.abs2().sqrt();
-  ComplexArray solution = source * (1 / unit);
-  std::array<ComplexArray, 4> room;
-  ComplexAlgebra algebra;
-
-  conjugate_gradients(
-      algebra,
-      Equation<ComplexArray>{weights, inverse_weights, c, solution, room[0], room[1], room[2],
-                             room[3]},
-      [&](const ComplexArray& x, ComplexArray& image) { image = fourth_moment(x); },
-      [&](const ComplexArray& residual, Complex) {
-        return (residual.abs2() * inverse_sizes).sum();
-      },
-      tolerance);
-  return unit * solution;
+void fail_to_solve() {
+  throw InvalidInput(fmt::format(
+      "the theory's solver did not converge in {} iterations; choose a step size further from the "
+      "stability limit",
+      kMostSolverIterations));
 }
 
 }  // namespace sgdsim

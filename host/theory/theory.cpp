@@ -38,13 +38,13 @@ ExactMoments summarise(const Law& law, const State& state, bool with_covariance)
 }
 
 /// The largest eigenvalue of H^-1 M.
-double norm_against_h(const Law& law, const Array& matrix) {
+double norm_against_h(const WholeLaw& law, const Array& matrix) {
   const Array scale = law.eigenvalues().rsqrt();
   return law.largest_eigenvalue(
       matrix * law.packing().factors([&](Index i, Index j) { return scale[i] * scale[j]; }));
 }
 
-Constants constants_of(Law& law, std::uint64_t batch) {
+Constants constants_of(WholeLaw& law, std::uint64_t batch) {
   const Array& lambda = law.eigenvalues();
   const Packing& packing = law.packing();
   const double share = 1 / static_cast<double>(batch);
@@ -65,6 +65,18 @@ Constants constants_of(Law& law, std::uint64_t batch) {
         std::clamp(dim * constants.noise_norm / (2 * constants.sigma2_mle), 1.0, dim);
   }
   return constants;
+}
+
+double average_risk(const Law& law, Dynamics& motion, const Array& start, const Schedule& schedule,
+                    Accuracy accuracy) {
+  const Demand demand{.accuracy = accuracy, .each_coordinate = false};
+  const State first = motion.iterate(start, schedule.tail_start, demand);
+  return summarise(law, motion.average(first, schedule.tail_length(), demand), false).risk();
+}
+
+/// About how many products S[M] the moments take.
+double products_for(const Schedule& schedule) {
+  return 3 * static_cast<double>(std::min<std::uint64_t>(schedule.steps, 100));
 }
 
 /// A contour's rounding grows with the fastest direction, and buries the others.
@@ -113,7 +125,7 @@ Dynamics& Theory::dynamics(double step_size, std::uint64_t batch) {
 ExactPoint Theory::moments(const Vector& start, const Schedule& schedule, Detail detail) {
   constexpr Index kMostCheapDim = 64;
   Dynamics& motion = dynamics(schedule.step_size, schedule.batch);
-  law_->expect_many_products();
+  law_->expect_products(products_for(schedule));
   const Demand demand{.each_coordinate = detail != Detail::risks};
   State last;
   State average;
@@ -144,12 +156,23 @@ ExactPoint Theory::moments(const Vector& start, const Schedule& schedule, Detail
   return point;
 }
 
-double Theory::rough_risk(const Vector& start, const Schedule& schedule) {
-  Dynamics& motion = dynamics(schedule.step_size, schedule.batch);
-  law_->expect_many_products();
-  const Demand demand{.accuracy = kRoughAccuracy, .each_coordinate = false};
-  const State first = motion.iterate(start, schedule.tail_start, demand);
-  return summarise(*law_, motion.average(first, schedule.tail_length(), demand), false).risk();
+double Theory::risk(const Vector& start, const Schedule& schedule) {
+  law_->expect_products(products_for(schedule));
+  return average_risk(*law_, dynamics(schedule.step_size, schedule.batch), start, schedule,
+                      kFullAccuracy);
+}
+
+RoughRisk Theory::rough_risk(const Vector& start, std::uint64_t batch) {
+  constexpr double kProductsOfAPlan = 1000;
+  law_->expect_products(kProductsOfAPlan);
+  const auto sketch =
+      std::make_shared<Sketch>(law_->sketch(start, batch, constants(batch).max_step_size));
+  return [sketch, batch, motion = std::shared_ptr<Dynamics>()](const Schedule& schedule) mutable {
+    if (!motion || motion->step().size != schedule.step_size) {
+      motion = std::make_shared<Dynamics>(*sketch->law, schedule.step_size, batch, true);
+    }
+    return average_risk(*sketch->law, *motion, sketch->start, schedule, kRoughAccuracy);
+  };
 }
 
 double Theory::risk_of_mean(const Vector& start, double step_size, std::uint64_t steps) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <utility>
@@ -13,7 +14,7 @@
 namespace sgdsim {
 
 class Dynamics;
-class Law;
+class WholeLaw;
 
 /// Whether a step is under a computed limit by more than that limit's rounding. It is stable if it
 /// is so under Constants::max_step_size.
@@ -75,6 +76,8 @@ struct Workplace {
   bool on_gpu = false;
 };
 
+using RoughRisk = std::function<double(const Schedule&)>;
+
 class Theory {
  public:
   /// The problem, the algebra and the model outlive it.
@@ -86,8 +89,11 @@ class Theory {
   const Vector& sandwich_variance();
 
   ExactPoint moments(const Vector& start, const Schedule& schedule, Detail detail);
-  /// The tail average's risk to about six digits, several times faster.
-  double rough_risk(const Vector& start, const Schedule& schedule);
+  /// The tail average's risk alone.
+  double risk(const Vector& start, const Schedule& schedule);
+  /// The same to about four digits, from one start and at stable steps. It is for searches: a call
+  /// takes about a millisecond, however large the problem is.
+  RoughRisk rough_risk(const Vector& start, std::uint64_t batch);
   /// The risk of the mean of w_T. Up to half the stability limit, no average of earlier iterates
   /// has less, at this step size or a smaller one.
   [[nodiscard]] double risk_of_mean(const Vector& start, double step_size,
@@ -104,7 +110,7 @@ class Theory {
 
   const Problem& problem_;
   Workplace workplace_;
-  std::unique_ptr<Law> law_;
+  std::unique_ptr<WholeLaw> law_;
   std::map<std::uint64_t, Constants> constants_;
   std::map<std::pair<double, std::uint64_t>, std::unique_ptr<Dynamics>> dynamics_;
   Vector sandwich_variance_;

@@ -147,7 +147,9 @@ void fourth_moment(const Distribution& table, int threads, const DeviceMatrix& m
     images = tile;
     cblas_dtrmm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, tile.rows(),
                 tile.cols(), 1, lower.data(), tile.rows(), images.data(), tile.rows());
-    part.weights.head(tile.cols()) = images.cwiseProduct(tile).colwise().sum();
+    for (Index row = 0; row < tile.cols(); ++row) {
+      part.weights[row] = cblas_ddot(tile.rows(), &images(0, row), 1, tile.col(row).data(), 1);
+    }
   };
   gram(table, threads, quadratic_forms, values(out));
 }

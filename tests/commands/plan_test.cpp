@@ -6,6 +6,7 @@
 #include "sgdsim/sgdsim.hpp"
 #include "tests/support/arguments.hpp"
 #include "tests/support/within.hpp"
+#include "tests/theory/awkward_tables.hpp"
 
 namespace sgdsim {
 namespace {
@@ -17,12 +18,15 @@ const std::string kRand = "--data examples/randhie.csv --target mdvis --standard
 
 Plan plan_of(const std::string& arguments) { return plan(options_from(arguments)).plan.value(); }
 
-Point point_of(const std::string& problem, const Recipe& recipe) {
-  Options options = options_from(problem);
+Point point_of(Options options, const Recipe& recipe) {
   options.step_size = {recipe.step_size};
   options.steps = {recipe.steps};
   options.tail_start = recipe.tail_start;
   return predict(options).points.at(0);
+}
+
+Point point_of(const std::string& problem, const Recipe& recipe) {
+  return point_of(options_from(problem), recipe);
 }
 
 struct Budget {
@@ -111,6 +115,20 @@ TEST(PlanForRisk, ReachesTheTargetWithNoSamplesToSpare) {
   Recipe paper = *plan_of("--dim 6 --noise-growth 3,0,0,0,0,0 --risk 1e-3").paper;
   EXPECT_DOUBLE_EQ(paper.step_size, 1 / (2 * summary.rho_misspec * summary.r2));
   EXPECT_EQ(paper.tail_start, paper.steps / 2);
+}
+
+TEST(PlanForRisk, ReachesTheTargetOnATableThatIsOnlySketched) {
+  for (const test::Awkward kind : test::kAwkward) {
+    const Options table = options_from(awkward_table(kind, 100, 18), "");
+    const Plan within_budget = *plan(test::with(table, "--samples 5000")).plan;
+    Options options = table;
+    options.risk = within_budget.risk;
+    const Plan found = *plan(options).plan;
+    EXPECT_LE(found.samples, 5050);
+    for (const Recipe& recipe : {Recipe(found), *found.safe, *found.paper}) {
+      EXPECT_LE(point_of(table, recipe).exact.average.risk, *options.risk * (1 + 1e-8));
+    }
+  }
 }
 
 TEST(PlanForRisk, CountsTheSamplesThatTheorem1AsksFor) {

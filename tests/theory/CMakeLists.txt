@@ -5,4 +5,6 @@ target_compile_definitions(sgdsim_solver_suite PRIVATE SGDSIM_SOURCE_DIR="${PROJ
 target_compile_options(sgdsim_solver_suite PRIVATE -O1)
 
 sgdsim_test(solver USES sgdsim_solver_suite sgdsim_cpu_under_test)
-sgdsim_test(theory SOURCES naive.cpp properties_test.cpp USES sgdsim_library sgdsim_linear_algebra)
+sgdsim_test(theory
+  SOURCES naive.cpp properties_test.cpp reuse_test.cpp sketch_test.cpp
+  USES sgdsim_library sgdsim_linear_algebra)

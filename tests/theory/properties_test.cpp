@@ -6,6 +6,7 @@
 #include "sgdsim/sgdsim.hpp"
 #include "tests/support/arguments.hpp"
 #include "tests/support/within.hpp"
+#include "tests/theory/awkward_tables.hpp"
 #include "tests/theory/naive.hpp"
 
 namespace sgdsim {
@@ -44,7 +45,7 @@ void expect_estimate(const ExactEstimate& exact, const naive::Weights& weights) 
 
 void expect_agreement(const Case& one, Oracle oracle) {
   const Result result = predict(one.options);
-  const Point& point = result.points.front();
+  const Point& point = result.points.back();
   const Vector& optimum = result.problem->optimum;
   const naive::Outcome whole = oracle(one.samples, one.start, point);
   const naive::Outcome bias = oracle(naive::without_noise(one.samples, optimum), one.start, point);
@@ -176,6 +177,21 @@ TEST_P(WideTable, MomentsFollowThePlainRecursion) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Rows, WideTable, testing::Values(40, 310));
+
+class AwkwardTable : public testing::TestWithParam<test::Awkward> {};
+
+// The last point is solved on bases that other steps and horizons have left.
+TEST_P(AwkwardTable, MomentsAfterASweepFollowThePlainRecursion) {
+  constexpr int kDim = 18;
+  const Rows rows = awkward_table(GetParam(), 60, kDim);
+  for (const char* steps : {"--steps 7,150,400", "--steps 9,90"}) {
+    expect_agreement({test::options_from(rows, std::string("--step-size 0.01%,40%,90% ") + steps),
+                      naive::of_table(rows), Vector::Zero(kDim)},
+                     naive::by_recursion);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Kinds, AwkwardTable, testing::ValuesIn(test::kAwkward));
 
 TEST(BadlyScaledTable, KeepsASpreadFarBelowTheBias) {
   Rows rows;
