@@ -51,13 +51,14 @@ void print(const std::string& text) {
                   std::generic_category().message(errno)));
 }
 
-Result execute_on_terminal(Command command, const Options& options) {
+Result execute_on_terminal(const Request& request) {
   ProgressLine line;
   Monitor monitor{.interrupted = was_interrupted};
   if (::isatty(STDERR_FILENO) != 0) {
     monitor.progress = [&](const Progress& progress) { line.show(progress); };
   }
-  return execute(command, options, monitor);
+  return execute(*request.command, request.options, monitor,
+                 request.json ? Purpose::whole : Purpose::report);
 }
 
 Status answer(const Request& request) {
@@ -70,7 +71,7 @@ Status answer(const Request& request) {
   } else if (!request.command) {
     print(request.json ? to_json(devices()) : report(devices()));
   } else {
-    const Result result = execute_on_terminal(*request.command, request.options);
+    const Result result = execute_on_terminal(request);
     print(request.json ? to_json(result) : report(result));
     return status_of(result);
   }

@@ -110,8 +110,9 @@ Measurements measure(Study& study, std::uint64_t chains, Result& result) {
 
 }  // namespace
 
-Result bounds_command(const Options& options) {
+Result bounds_command(const Options& options, Purpose purpose) {
   Study study(Command::bounds, options);
+  if (purpose == Purpose::report && !options.chains) study.spare_matrices();
   const std::vector<ExactPoint> exact = study.exact_moments();
   Result result = study.result(exact);
   const Measurements simulated =

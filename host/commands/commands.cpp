@@ -20,16 +20,17 @@
 namespace sgdsim {
 namespace {
 
-Result compute(Command command, const Options& options, const std::filesystem::path& chains) {
+Result compute(Command command, const Options& options, Purpose purpose,
+               const std::filesystem::path& chains) {
   switch (command) {
     case Command::run:
       return run_command(options, chains);
     case Command::predict:
-      return predict_command(options);
+      return predict_command(options, purpose);
     case Command::inspect:
       return inspect_command(options);
     case Command::bounds:
-      return bounds_command(options);
+      return bounds_command(options, purpose);
     case Command::plan:
       return plan_command(options);
     case Command::check:
@@ -42,7 +43,8 @@ Result compute(Command command, const Options& options, const std::filesystem::p
 
 }  // namespace
 
-Result execute(Command command, const Options& options, const Monitor& monitor) try {
+Result execute(Command command, const Options& options, const Monitor& monitor,
+               Purpose purpose) try {
   validate(command, options);
   const MonitorScope scope(
       [&](std::string_view stage, double fraction) {
@@ -53,7 +55,8 @@ Result execute(Command command, const Options& options, const Monitor& monitor) 
   const cpu::SerialBlas serial_blas;
   std::optional<OutputFolder> folder;
   if (options.out && job_ranks().is_root()) folder.emplace(*options.out, options, command);
-  Result result = compute(command, options, folder && options.save_chains ? folder->stage() : "");
+  Result result = compute(command, options, options.out ? Purpose::whole : purpose,
+                          folder && options.save_chains ? folder->stage() : "");
   if (folder) folder->commit(result);
   return result;
 } catch (const std::bad_alloc&) {

@@ -4,8 +4,9 @@
 
 namespace sgdsim {
 
-Result predict_command(const Options& options) {
+Result predict_command(const Options& options, Purpose purpose) {
   Study study(Command::predict, options);
+  if (purpose == Purpose::report) study.spare_matrices();
   return study.result(study.exact_moments());
 }
 

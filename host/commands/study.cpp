@@ -61,6 +61,7 @@ void Study::resolve_settings() {
 
 Detail Study::detail(std::size_t point) const {
   if (!forms_vectors(settings_, problem_)) return Detail::risks;
+  if (spares_matrices_) return Detail::means;
   const bool ends_curve = point + 1 == schedules_.size() ||
                           schedules_[point + 1].steps <= schedules_[point].steps ||
                           schedules_[point + 1].batch != schedules_[point].batch;

@@ -39,6 +39,8 @@ class Study {
   [[nodiscard]] const std::vector<Schedule>& schedules() const { return schedules_; }
   /// How much is formed at schedules()[point].
   [[nodiscard]] Detail detail(std::size_t point) const;
+  /// Forms no matrix that the table of coefficients can do without.
+  void spare_matrices() { spares_matrices_ = problem_.basis.is_axes(); }
 
   /// One for each schedule.
   std::vector<ExactPoint> exact_moments();
@@ -65,6 +67,7 @@ class Study {
   std::unique_ptr<Model> model_;
   Theory theory_;
   std::vector<Schedule> schedules_;
+  bool spares_matrices_ = false;
 };
 
 }  // namespace sgdsim

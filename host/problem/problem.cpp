@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/problem/builders.hpp"
+#include "host/problem/row_blocks.hpp"
 #include "host/problem/vector_input.hpp"
 #include "kernels/cpu/serial_blas.hpp"
 
@@ -13,27 +14,49 @@ namespace sgdsim {
 
 Basis::Basis(Index dim, std::vector<Index> axes) : dim_(dim), axes_(std::move(axes)) {}
 
-Basis::Basis(Matrix eigenvectors)
-    : dim_(eigenvectors.rows()), eigenvectors_(std::move(eigenvectors)) {}
+Basis::Basis(Matrix eigenvectors, int threads)
+    : dim_(eigenvectors.rows()), eigenvectors_(std::move(eigenvectors)), threads_(threads) {}
 
-Index Basis::rank() const { return axes_.empty() ? eigenvectors_.cols() : std::ssize(axes_); }
+Index Basis::rank() const { return is_axes() ? std::ssize(axes_) : eigenvectors_.cols(); }
 
 Matrix Basis::to_eigenbasis(const Eigen::Ref<const Matrix>& vectors) const {
-  if (axes_.empty()) return eigenvectors_.transpose() * vectors;
-  return vectors(axes_, Eigen::all);
+  if (is_axes()) return vectors(axes_, Eigen::all);
+  return eigenvectors_.transpose() * vectors;
 }
 
 Matrix Basis::to_user(const Eigen::Ref<const Matrix>& vectors) const {
-  if (axes_.empty()) return eigenvectors_ * vectors;
   Matrix placed = Matrix::Zero(dim_, vectors.cols());
-  placed(axes_, Eigen::all) = vectors;
+  if (is_axes()) {
+    placed(axes_, Eigen::all) = vectors;
+    return placed;
+  }
+  RowBlocks(dim_, dim_, threads_).for_each([&](Index first, Index rows) {
+    placed.middleRows(first, rows).noalias() = eigenvectors_.middleRows(first, rows) * vectors;
+  });
   return placed;
 }
 
 Matrix Basis::covariance_to_user(const Eigen::Ref<const Matrix>& covariance) const {
-  const Matrix half = to_user(covariance).transpose();
+  Matrix placed = Matrix::Zero(dim_, dim_);
+  if (is_axes()) {
+    placed(axes_, axes_) = covariance;
+  } else {
+    const Matrix half = to_user(covariance);
+    RowBlocks(dim_, dim_, threads_).for_each([&](Index first, Index rows) {
+      placed.block(0, first, first + rows, rows).noalias() =
+          half.topRows(first + rows) * eigenvectors_.middleRows(first, rows).transpose();
+    });
+  }
   // Rounding would leave the two triangles a little apart.
-  return to_user(half).selfadjointView<Eigen::Lower>();
+  placed.triangularView<Eigen::StrictlyLower>() = placed.transpose();
+  return placed;
+}
+
+Vector Basis::variances_to_user(const Eigen::Ref<const Matrix>& covariance) const {
+  const bool diagonal = covariance.cols() == 1;
+  if (is_axes()) return to_user(diagonal ? Vector(covariance) : Vector(covariance.diagonal()));
+  if (diagonal) return eigenvectors_.cwiseAbs2() * covariance;
+  return to_user(covariance).cwiseProduct(eigenvectors_).rowwise().sum();
 }
 
 Distribution Problem::distribution() const {

@@ -19,10 +19,12 @@ class Basis {
   Basis() = default;
   /// Some of the user's own axes, which needs no matrix.
   Basis(Index dim, std::vector<Index> axes);
-  explicit Basis(Matrix eigenvectors);
+  /// No bit of a product depends on the threads.
+  explicit Basis(Matrix eigenvectors, int threads = 1);
 
   [[nodiscard]] Index dim() const { return dim_; }
   [[nodiscard]] Index rank() const;
+  [[nodiscard]] bool is_axes() const { return !axes_.empty(); }
   /// Empty for axes.
   [[nodiscard]] const Matrix& eigenvectors() const { return eigenvectors_; }
 
@@ -31,11 +33,14 @@ class Basis {
   [[nodiscard]] Matrix to_user(const Eigen::Ref<const Matrix>& vectors) const;
   /// V C V'.
   [[nodiscard]] Matrix covariance_to_user(const Eigen::Ref<const Matrix>& covariance) const;
+  /// Its diagonal alone. A diagonal C may be given as one column.
+  [[nodiscard]] Vector variances_to_user(const Eigen::Ref<const Matrix>& covariance) const;
 
  private:
   Index dim_ = 0;
   std::vector<Index> axes_;
   Matrix eigenvectors_;
+  int threads_ = 1;
 };
 
 /// A least-squares problem in the one form that the theory and the simulator both take: errors

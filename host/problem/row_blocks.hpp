@@ -11,6 +11,8 @@ class RowBlocks {
  public:
   RowBlocks(Eigen::Index rows, Eigen::Index columns, int threads);
 
+  [[nodiscard]] int threads() const { return threads_; }
+
   /// Each takes a block's first row and its number of rows.
   void for_each(const std::function<void(Eigen::Index, Eigen::Index)>& work) const;
   Eigen::VectorXd sum(const std::function<Eigen::VectorXd(Eigen::Index, Eigen::Index)>& part) const;

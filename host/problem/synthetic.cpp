@@ -122,7 +122,7 @@ void take_covariance(const Numbers& covariance, Index dim, int threads, Problem&
                                    counted(covariance.cells.cols(), "feature")));
   }
   Eigenbasis eigenbasis = eigenbasis_of(factor_of(covariance), dim, threads);
-  problem.basis = Basis(std::move(eigenbasis.vectors));
+  problem.basis = Basis(std::move(eigenbasis.vectors), threads);
   problem.eigenvalues = std::move(eigenbasis.values);
   problem.warnings = covariance.notes;
   problem.digest = digest_of(covariance.cells);

@@ -117,7 +117,7 @@ void rotate_to_eigenbasis(const RowBlocks& blocks, const Eigen::Ref<const RowMat
     problem.features.middleRows(first, count).noalias() = x.middleRows(first, count) * eigenvectors;
   });
   problem.eigenvalues = mean_squares(blocks, problem.features);
-  problem.basis = Basis(std::move(eigenvectors));
+  problem.basis = Basis(std::move(eigenvectors), blocks.threads());
 }
 
 /// A row that the correction cancels is fitted exactly. What is left of it would be a constant pull

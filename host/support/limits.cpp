@@ -107,4 +107,8 @@ void require_memory(double bytes, std::string_view purpose) {
       purpose, in_units(bytes), ceiling.name, in_units(ceiling.limit), in_units(ceiling.left())));
 }
 
+// glibc keeps up to twice the largest block that it has unmapped, if that is under 32 MiB: see
+// mallopt(3). This changes no setting of the process, and touches no page.
+void keep_freed_memory() { ::operator delete(::operator new (std::size_t{31} << 20)); }
+
 }  // namespace sgdsim

@@ -16,4 +16,8 @@ inline constexpr std::uint64_t kMaxSteps = 1'000'000'000'000'000;
 /// more memory. Call it before an allocation whose size the user chose.
 void require_memory(double bytes, std::string_view purpose);
 
+/// For work that frees and allocates large arrays in a loop, which would otherwise spend half of
+/// its time on page faults.
+void keep_freed_memory();
+
 }  // namespace sgdsim

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/support/floats.hpp"
+#include "host/support/limits.hpp"
 #include "host/support/text.hpp"
 #include "host/theory/dynamics.hpp"
 #include "host/theory/law.hpp"
@@ -22,12 +23,18 @@ double or_infinite(double value) { return std::isfinite(value) ? value : kInfini
 /// Rounding can take a vanishing square below zero.
 double as_square(double value) { return std::max(or_infinite(value), 0.0); }
 
+Array total_covariance(const Law& law, const State& state) {
+  Array total = state.covariance[kVariance] + state.covariance[kBias] + state.covariance[kCross];
+  auto variances = total.head(law.packing().dim());
+  variances = variances.unaryExpr(&as_square);
+  return total;
+}
+
 ExactMoments summarise(const Law& law, const State& state, bool with_covariance) {
   const Index dim = law.packing().dim();
   const auto& parts = state.covariance;
   const Array bias_squares = state.mean.square() + parts[kBias].head(dim);
-  Array covariance = parts[kVariance] + parts[kBias] + parts[kCross];
-  covariance.head(dim) = covariance.head(dim).unaryExpr(&as_square);
+  const Array covariance = total_covariance(law, state);
   return {.bias = as_square(law.risk(bias_squares)),
           .variance = as_square(law.risk(parts[kVariance])),
           .cross = or_infinite(law.risk(parts[kCross])),
@@ -92,7 +99,10 @@ Theory::Theory(const Problem& problem, Algebra& algebra, Model& model, Workplace
     : problem_(problem),
       workplace_(workplace),
       law_(problem.family == Family::table ? make_table_law(problem, algebra, model, workplace)
-                                           : make_design_law(problem, algebra)) {}
+                                           : make_design_law(problem, algebra)) {
+  constexpr Index kLeastMappedSize = 4096;
+  if (law_->size() > kLeastMappedSize) keep_freed_memory();
+}
 
 Theory::~Theory() = default;
 
@@ -103,10 +113,12 @@ const Constants& Theory::constants(std::uint64_t batch) {
 
 const Vector& Theory::sandwich_variance() {
   if (sandwich_variance_.size() == 0) {
-    const Vector inverse = law_->eigenvalues().inverse();
-    const Matrix sandwich =
-        inverse.asDiagonal() * law_->packing().unpack(law_->noise()) * inverse.asDiagonal();
-    sandwich_variance_ = problem_.basis.covariance_to_user(sandwich).diagonal().cwiseMax(0);
+    const Array sandwich = law_->noise() / law_->pairs().products;
+    sandwich_variance_ =
+        problem_.basis
+            .variances_to_user(problem_.family == Family::table ? law_->packing().unpack(sandwich)
+                                                                : Matrix(sandwich))
+            .cwiseMax(0);
   }
   return sandwich_variance_;
 }
@@ -142,15 +154,17 @@ ExactPoint Theory::moments(const Vector& start, const Schedule& schedule, Detail
   }
 
   const bool is_table = problem_.family == Family::table;
+  const bool spreads = detail != Detail::risks && !is_swamped(motion, schedule);
   const bool cheap = is_table || problem_.dim() <= kMostCheapDim;
-  const bool formed = (detail == Detail::matrices || (detail == Detail::means && cheap)) &&
-                      !is_swamped(motion, schedule);
+  const bool formed =
+      spreads && (detail == Detail::matrices || (cheap && !problem_.basis.is_axes()));
   ExactPoint point{summarise(*law_, last, formed), summarise(*law_, average, formed)};
-  if (!formed) return point;
-  if (!is_table) fill_off_diagonal(motion, start, schedule, workplace_.threads, point);
-  if (detail == Detail::means) {
+  if (formed && !is_table) fill_off_diagonal(motion, start, schedule, workplace_.threads, point);
+  if (spreads && problem_.basis.is_axes()) {
     point.average.weight_variance =
-        problem_.basis.covariance_to_user(point.average.covariance).diagonal();
+        problem_.basis.variances_to_user(total_covariance(*law_, average).matrix());
+  } else if (formed && detail == Detail::means) {
+    point.average.weight_variance = problem_.basis.variances_to_user(point.average.covariance);
     point.last.covariance = point.average.covariance = Matrix();
   }
   return point;
@@ -181,10 +195,16 @@ double Theory::risk_of_mean(const Vector& start, double step_size, std::uint64_t
   return law_->risk((start.array() * kept).square());
 }
 
+/// By the back end's solver. A table has no other way, so its dynamics may hold the answer already.
+Array Theory::solved_stationary(Dynamics& motion) {
+  return problem_.family == Family::table ? motion.stationary()
+                                          : law_->solve_stationary(motion.step());
+}
+
 StationaryMoments Theory::stationary(double step_size, std::uint64_t batch, Detail detail) {
   Dynamics& motion = dynamics(step_size, batch);
   const bool formed = detail == Detail::matrices;
-  const Array covariance = formed ? law_->solve_stationary(motion.step()) : motion.stationary();
+  const Array covariance = formed ? solved_stationary(motion) : motion.stationary();
   return {law_->risk(covariance), covariance.head(problem_.rank()).sum(),
           formed ? law_->packing().unpack(covariance) : Matrix()};
 }
@@ -208,7 +228,7 @@ Rise Theory::rise(const Schedule& schedule) {
 
   if (is_below(schedule.step_size, constants(schedule.batch).max_step_size)) {
     const Step& step = motion.step();
-    const Array& limit = ladder.emplace_back(law_->solve_stationary(step));
+    const Array& limit = ladder.emplace_back(solved_stationary(motion));
     const Vector lost = step.decay * limit;
     const Vector gained = step.c * (law_->fourth_moment(limit) + law_->noise());
     rise.limit_trace = limit.head(problem_.rank()).sum();

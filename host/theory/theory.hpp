@@ -107,6 +107,7 @@ class Theory {
 
  private:
   Dynamics& dynamics(double step_size, std::uint64_t batch);
+  Eigen::ArrayXd solved_stationary(Dynamics& motion);
 
   const Problem& problem_;
   Workplace workplace_;

@@ -55,6 +55,14 @@ TEST_F(Answers, TheWindowRunsFromItsStartToBeforeTheLastIterate) {
   expect_refusal(run + "--tail-start 2 --steps 2", 2, "nothing to average");
 }
 
+TEST_F(Answers, AReportIsTheSameWhetherOrNotTheMatricesAreKept) {
+  const std::string predict = "sgdsim predict --spectrum 3,0,1,2 --steps 300";
+  const Outcome kept = shell(predict + " --out kept");
+  EXPECT_THAT(kept.out, StartsWith(shell(predict).out));
+  EXPECT_THAT(kept.out, HasSubstr("sandwich"));
+  EXPECT_EQ(point(predict).at("exact").at("last").at("covariance").size(), 4);
+}
+
 TEST_F(Answers, SumsKeepGrowingPastTwoToThe24) {
   for (const std::string precision : {"f32", "f64"}) {
     const std::string run =

@@ -163,6 +163,34 @@ TEST(Points, ACurveFormsMatricesOnlyAtItsEnd) {
   EXPECT_TRUE(near(curve.points.at(0).coefficients.at(1).sgd_sd, alone.coefficients.at(1).sgd_sd));
 }
 
+TEST(Points, AWideDesignHasItsSpreadsAlongACurve) {
+  const std::string design = "--dim 100 --noise-growth 0.1 ";
+  const Point first = predict(options_from(design + "--curve 2")).points.at(0);
+  const Point alone = point_of(options_from(design + "--steps 10"));
+  EXPECT_TRUE(
+      near(first.coefficients.at(70).sgd_sd, std::sqrt(alone.exact.average.covariance(70, 70))));
+}
+
+TEST(Points, AWideDenseCovarianceRotatesItsMatricesBack) {
+  constexpr int kDim = 600;  // Over one block of rows.
+  const Vector spectrum = Vector::LinSpaced(kDim, 1, 3);
+  const Vector normal = Vector::LinSpaced(kDim, -1, 2).normalized();
+  const Matrix mirror = Matrix::Identity(kDim, kDim) - 2 * normal * normal.transpose();
+  const Matrix h = mirror * spectrum.asDiagonal() * mirror;
+  std::vector<std::vector<double>> rows;
+  for (const auto& column : h.colwise()) rows.emplace_back(column.begin(), column.end());
+  Options dense = options_from("--start optimum --steps 20");
+  Options diagonal = dense;
+  dense.covariance = test::table_of(rows);
+  diagonal.spectrum = std::vector(spectrum.begin(), spectrum.end());
+
+  const Point point = point_of(dense);
+  const Matrix expected = mirror * point_of(diagonal).exact.average.covariance * mirror;
+  EXPECT_TRUE(point.exact.average.covariance.isApprox(expected, 1e-8));
+  const Matrix sandwich = mirror * spectrum.cwiseInverse().asDiagonal() * mirror / 10;
+  EXPECT_TRUE(near(point.coefficients.back().sandwich_se, std::sqrt(sandwich(kDim - 1, kDim - 1))));
+}
+
 TEST(Points, RisksOnlyIsImpliedPastTheLimitOnMatrices) {
   const Result result = predict(options_from("--dim 4097"));
   EXPECT_TRUE(result.settings.risks_only);
