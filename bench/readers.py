@@ -44,6 +44,20 @@ def csv() -> Iterator[Figure]:
             yield Figure("  inspect, over a tenth's time", tenfold_cost(whole, tenth), at_most=12)
 
 
+def libsvm() -> Iterator[Figure]:
+    normals = np.random.default_rng(0).normal(size=(ROWS // 10, 4))
+    forms = {"svm": "%.5f 1:%.5f 2:%.5f 3:%.5f", "csv": "%.5f,%.5f,%.5f,%.5f"}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, form in forms.items():
+            path = Path(folder, name)
+            np.savetxt(path, normals, fmt=form)
+            path.write_bytes(10 * path.read_bytes())
+        ours, text = (whole_command(f"inspect --data {folder}/{name}") for name in forms)
+        yield Figure(
+            "LIBSVM of 3 features: inspect, over CSV's time", ratio(ours, text), at_most=1.5
+        )
+
+
 def npy() -> Iterator[Figure]:
     table = np.random.default_rng(0).normal(size=(ROWS, 65))
     with tempfile.TemporaryDirectory() as folder:
@@ -58,4 +72,4 @@ def npy() -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    report(__doc__, csv, npy)
+    report(__doc__, csv, libsvm, npy)

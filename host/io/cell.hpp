@@ -23,7 +23,8 @@ Cell parse_cell(std::string_view text);
 /// Text that was more likely meant as a value than as a name: "1/2", "$5", "#DIV/0!".
 bool resembles_value(std::string_view text);
 
-inline bool is_space(char byte) { return byte == ' ' || byte == '\t'; }
+/// An object, since the standard algorithms would call a function through a pointer.
+inline constexpr auto is_space = [](char byte) { return byte == ' ' || byte == '\t'; };
 
 inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);

@@ -15,7 +15,7 @@ bool is_libsvm(std::string_view text);
 
 std::unique_ptr<TableReader> open_memory(const Table& table);
 std::unique_ptr<TableReader> open_npy(FileBytes file);
-std::unique_ptr<TableReader> open_libsvm(FileBytes file);
+std::unique_ptr<TableReader> open_libsvm(FileBytes file, int threads);
 std::unique_ptr<TableReader> open_delimited(FileBytes file);
 
 }  // namespace sgdsim

@@ -15,7 +15,10 @@ namespace {
 
 [[noreturn]] void refuse_numberless(std::string_view source, const Sample& sample) {
   if (sample.records.empty()) {
-    throw InvalidInput(fmt::format("{} is empty; give a file with rows of numbers", source));
+    throw InvalidInput(
+        fmt::format("{} is empty, or all comments (lines that start with '# '); give a file with "
+                    "rows of numbers",
+                    source));
   }
   const Record& record = sample.records[sample.records.size() / 2];
   if (!record.fault.empty()) {
@@ -39,8 +42,14 @@ bool counts_up(const std::vector<double>& numbers) {
              numbers.end();
 }
 
+bool is_whole(double x) { return x == std::floor(x); }
+
+bool are_whole(const std::vector<double>& numbers) {
+  return std::ranges::all_of(numbers, is_whole);
+}
+
 bool are_years(const std::vector<double>& numbers) {
-  const auto is_year = [](double x) { return x >= 1800 && x <= 2200 && x == std::floor(x); };
+  const auto is_year = [](double x) { return x >= 1800 && x <= 2200 && is_whole(x); };
   return numbers.size() > 1 && std::ranges::all_of(numbers, is_year);
 }
 
@@ -85,7 +94,8 @@ Numerals judge_numerals(const Sample& sample, std::size_t top) {
   if (!from_zero && !(count && numbers.size() > 2)) return Numerals::data;
   const std::size_t floats = float_columns_below(sample, top);
   if (floats >= 2) return Numerals::doubtful_names;
-  const bool stands_out = from_zero ? sample.filled > 1 || floats == 1 : rows_below(counts_up) == 0;
+  const bool series = floats == 1 || rows_below(are_whole) == std::ssize(below);
+  const bool stands_out = from_zero ? sample.filled > 1 || series : rows_below(counts_up) == 0;
   return stands_out ? Numerals::doubtful_data : Numerals::data;
 }
 
@@ -148,6 +158,34 @@ void take_names(const Sample& sample, const Record& header, Layout& layout) {
   if (name.size() > 1 && header.raw.starts_with('#')) name.erase(0, 1);
 }
 
+/// Whether the comment would be a row without its '#', or with that as its label.
+bool resembles_row(const Sample& sample, std::string_view comment) {
+  comment.remove_prefix(std::min(comment.find_first_not_of("# \t"), comment.size()));
+  Records reader(Lines(comment), sample.separator);
+  const Record* const record = reader.next();
+  if (record == nullptr) return false;
+  const std::size_t label = !sample.numeric.front() && record->size() + 1 == sample.filled ? 1 : 0;
+  if (label + record->size() < sample.filled || record->filled() > sample.filled) return false;
+  const Contents contents = contents_of(sample, *record, label);
+  return contents.texts == 0 && !contents.numbers.empty();
+}
+
+/// With no header to show where the table starts, comments just above that resemble rows count as
+/// within it, where they are refused or noted.
+Lines start_of_rows(const Sample& sample, const Record& first_row, std::string_view text) {
+  std::optional<Lines> start;
+  for (Lines lines(text); lines.offset() < first_row.start.offset();) {
+    const Lines here = lines;
+    const std::string_view line = lines.next();
+    if (!is_comment(line) && !trimmed(line).empty()) {
+      start.reset();
+    } else if (!start && resembles_row(sample, line)) {
+      start = here;
+    }
+  }
+  return start.value_or(first_row.start.within(text));
+}
+
 /// numpy.savetxt writes its header as a comment.
 void take_names_from_comment(std::string_view above, Layout& layout) {
   std::string_view last;
@@ -194,7 +232,7 @@ Layout find_layout(std::string_view source, std::string_view text) {
   }
   if (!sample.header) {
     take_names_from_comment(text.substr(0, record.start.offset()), layout);
-    layout.body = record.start.within(text);
+    layout.body = start_of_rows(sample, record, text);
     return layout;
   }
   if (top + 1 == sample.records.size()) refuse_numberless(source, sample);

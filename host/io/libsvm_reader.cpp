@@ -11,6 +11,7 @@
 #include "host/io/lines.hpp"
 #include "host/io/row_collector.hpp"
 #include "host/support/limits.hpp"
+#include "host/support/tasks.hpp"
 #include "host/support/text.hpp"
 #include "sgdsim/error.hpp"
 
@@ -18,9 +19,11 @@
 namespace sgdsim {
 namespace {
 
+std::string_view without_comment(std::string_view line) { return line.substr(0, line.find('#')); }
+
 class Words {
  public:
-  explicit Words(std::string_view line) : rest_(line.substr(0, line.find('#'))) {}
+  explicit Words(std::string_view line) : rest_(without_comment(line)) {}
 
   /// Empty at the end.
   std::string_view next() {
@@ -53,28 +56,88 @@ std::string_view first_entry(Words& words) {
   return word.starts_with("qid:") ? words.next() : word;
 }
 
+/// Whole lines, for one thread to read.
+struct Stretch {
+  std::string_view text;
+  std::uint64_t lines = 0;
+  Index rows = 0;
+  std::uint64_t first_index = 1;
+  std::uint64_t last_index = 0;
+  std::uint64_t lines_above = 0;
+  Index rows_above = 0;
+};
+
+std::vector<Stretch> cut_up(std::string_view text) {
+  constexpr std::size_t kBytesInTask = 1 << 20;
+  std::vector<Stretch> stretches;
+  while (!text.empty()) {
+    std::size_t end = std::min(text.find_first_of("\r\n", kBytesInTask), text.size() - 1) + 1;
+    if (text.substr(end - 1).starts_with("\r\n")) ++end;
+    stretches.push_back({text.substr(0, end)});
+    text.remove_prefix(end);
+  }
+  return stretches;
+}
+
+/// Finds the stretch's size and indices. It goes from colon to colon, so it checks nothing.
+void survey(Stretch& stretch) {
+  Stretch found{stretch.text};
+  for (Lines lines(stretch.text); !lines.done(); ++found.lines) {
+    const std::string_view line = without_comment(lines.next());
+    found.rows += std::ranges::all_of(line, is_space) ? 0 : 1;
+    for (auto colon = line.find(':'); colon != line.npos; colon = line.find(':', colon + 1)) {
+      std::size_t start = colon;
+      while (start > 0 && line[start - 1] >= '0' && line[start - 1] <= '9') --start;
+      if (start == 0 || !is_space(line[start - 1])) continue;
+      if (const std::optional<Entry> entry = parse_entry(line.substr(start))) {
+        found.first_index = std::min(found.first_index, entry->index);
+        found.last_index = std::max(found.last_index, entry->index);
+      }
+    }
+  }
+  stretch = found;
+}
+
 class LibsvmReader final : public TableReader {
  public:
-  explicit LibsvmReader(FileBytes file) : file_(std::move(file)) {
+  LibsvmReader(FileBytes file, int threads)
+      : file_(std::move(file)), stretches_(cut_up(file_.bytes)) {
+    for_each_task(std::ssize(stretches_), threads,
+                  [&](Index stretch) { survey(stretches_[stretch]); });
+    std::uint64_t lines = 0;
     std::uint64_t last_index = 0;
-    for (Lines lines(file_.bytes); !lines.done();) {
-      Words words(lines.next());
-      if (words.next().empty()) continue;
-      ++rows_;
-      for_each_entry(words, lines.number(), [&](const Entry& entry) {
-        first_index_ = std::min(first_index_, entry.index);
-        last_index = std::max(last_index, entry.index);
-      });
+    for (Stretch& stretch : stretches_) {
+      stretch.lines_above = std::exchange(lines, lines + stretch.lines);
+      stretch.rows_above = std::exchange(rows_, rows_ + stretch.rows);
+      if (stretch.last_index > kMaxMatrixDim) check_entries(stretch);
+      first_index_ = std::min(first_index_, stretch.first_index);
+      last_index = std::max(last_index, std::min<std::uint64_t>(stretch.last_index, kMaxMatrixDim));
     }
     columns_ = {file_.source, static_cast<Index>(last_index + 2 - first_index_)};
   }
 
-  [[nodiscard]] Cells read(const Selection& selection, int /*threads*/) const override {
+  [[nodiscard]] Cells read(const Selection& selection, int threads) const override {
     RowCollector rows(columns_, selection, rows_, "line");
+    for_each_task(std::ssize(stretches_), threads,
+                  [&](Index stretch) { read_stretch(stretches_[stretch], selection, rows); });
+    return rows.finish();
+  }
+
+ private:
+  /// Refuses the first entry that is malformed or past the limit.
+  void check_entries(const Stretch& stretch) const {
+    for (Lines lines(stretch.text, stretch.lines_above); !lines.done();) {
+      Words words(lines.next());
+      words.next();
+      for_each_entry(words, lines.number(), [](const Entry& /*entry*/) {});
+    }
+  }
+
+  void read_stretch(const Stretch& stretch, const Selection& selection, RowCollector& rows) const {
     std::vector<std::string_view> texts(columns_.count);
     std::vector<std::uint64_t> line_of(columns_.count);
-    Index slot = 0;
-    for (Lines lines(file_.bytes); !lines.done();) {
+    Index slot = stretch.rows_above;
+    for (Lines lines(stretch.text, stretch.lines_above); !lines.done();) {
       Words words(lines.next());
       const std::uint64_t line = lines.number();
       texts.back() = words.next();
@@ -93,10 +156,8 @@ class LibsvmReader final : public TableReader {
       }
       rows.take_row(slot++, line);
     }
-    return rows.finish();
   }
 
- private:
   /// A comma here parts several labels, and marks no decimals.
   static double value_of(std::string_view text, std::uint64_t line, Index column,
                          const RowCollector& rows) {
@@ -127,7 +188,8 @@ class LibsvmReader final : public TableReader {
   }
 
   FileBytes file_;
-  std::uint64_t rows_ = 0;
+  std::vector<Stretch> stretches_;
+  Index rows_ = 0;
   std::uint64_t first_index_ = 1;  ///< 0 if any line uses it.
 };
 
@@ -150,8 +212,8 @@ bool is_libsvm(std::string_view text) {
   return false;
 }
 
-std::unique_ptr<TableReader> open_libsvm(FileBytes file) {
-  return std::make_unique<LibsvmReader>(std::move(file));
+std::unique_ptr<TableReader> open_libsvm(FileBytes file, int threads) {
+  return std::make_unique<LibsvmReader>(std::move(file), threads);
 }
 
 }  // namespace sgdsim

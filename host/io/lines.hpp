@@ -11,7 +11,8 @@ namespace sgdsim {
 /// Walks a text whose lines end in LF, CRLF or CR, in any mix. A copy is a bookmark.
 class Lines {
  public:
-  explicit Lines(std::string_view text = {}) : text_(text), feed_(text.find('\n')) {}
+  explicit Lines(std::string_view text = {}, std::uint64_t lines_above = 0)
+      : text_(text), feed_(text.find('\n')), number_(lines_above) {}
 
   [[nodiscard]] bool done() const { return offset_ >= text_.size(); }
   /// Of the line that next() gave last, from 1.
@@ -45,7 +46,7 @@ class Lines {
   std::string_view text_;
   std::size_t feed_;  ///< The next LF, remembered so that a text without any is searched once.
   std::size_t offset_ = 0;
-  std::uint64_t number_ = 0;
+  std::uint64_t number_;
 };
 
 }  // namespace sgdsim

@@ -29,8 +29,14 @@ std::vector<Index> Columns::data() const {
   return columns;
 }
 
-std::unique_ptr<TableReader> open_table(FileBytes file) {
+std::unique_ptr<TableReader> open_table(FileBytes file, int threads) {
   if (file.bytes.starts_with(kNpyMagic)) return open_npy(std::move(file));
+  if (file.bytes.starts_with("\x1F\x8B")) {
+    throw InvalidInput(
+        fmt::format("{} is compressed with gzip; unpack it, or pipe it in, as in: zcat FILE | "
+                    "sgdsim inspect --data -",
+                    file.source));
+  }
   if (file.bytes.substr(0, 32).find('\0') != std::string_view::npos) {
     throw InvalidInput(fmt::format(
         "{} is neither UTF-8 text nor .npy (it may be UTF-16, a workbook or compressed); unpack "
@@ -39,12 +45,13 @@ std::unique_ptr<TableReader> open_table(FileBytes file) {
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (file.bytes.starts_with(kByteOrderMark)) file.bytes.remove_prefix(kByteOrderMark.size());
-  return is_libsvm(file.bytes) ? open_libsvm(std::move(file)) : open_delimited(std::move(file));
+  return is_libsvm(file.bytes) ? open_libsvm(std::move(file), threads)
+                               : open_delimited(std::move(file));
 }
 
-std::unique_ptr<TableReader> open_table(const Source& source) {
+std::unique_ptr<TableReader> open_table(const Source& source, int threads) {
   if (const auto* table = std::get_if<Table>(&source)) return open_memory(*table);
-  return open_table(load_file(std::get<std::filesystem::path>(source)));
+  return open_table(load_file(std::get<std::filesystem::path>(source)), threads);
 }
 
 Numbers read_numbers(const Source& source, NonFinite non_finite) {

@@ -60,8 +60,8 @@ class TableReader {
   Columns columns_;
 };
 
-std::unique_ptr<TableReader> open_table(const Source& source);
+std::unique_ptr<TableReader> open_table(const Source& source, int threads = 1);
 /// The contents decide the format, never the file's name.
-std::unique_ptr<TableReader> open_table(FileBytes file);
+std::unique_ptr<TableReader> open_table(FileBytes file, int threads = 1);
 
 }  // namespace sgdsim

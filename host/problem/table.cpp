@@ -56,7 +56,7 @@ void require_usable_values(const Ranges& ranges, const Columns& columns, const S
 
 /// The features and then the target. It says in `problem` what it read.
 RowMatrix read_cells(const Options& options, const Source& data, int threads, Problem& problem) {
-  const std::unique_ptr<TableReader> reader = open_table(data);
+  const std::unique_ptr<TableReader> reader = open_table(data, threads);
   const Columns& columns = reader->columns();
   ColumnChoice choice = choose_columns(options, columns);
   Selection selection{choice.features, choice.target, options.drop_missing};

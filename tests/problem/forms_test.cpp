@@ -119,6 +119,19 @@ TEST_F(Forms, NoRowPassesForAComment) {
               ElementsAre(testing::AllOf(HasSubstr("2 comment lines"), HasSubstr("at line 3"))));
 }
 
+TEST_F(Forms, NorDoesTheFirstOfAFileWithNoHeader) {
+  const Options no_id{.ignore = {"1"}};
+  const std::string labelled = "p,1,0,1\nq,0,1,2\nr,1,1,6\n";
+  expect_refused({{"# 1,2,2,9\n" + labelled, "line 1, reads '# 1,2,2,9', which could be", no_id},
+                  {"# 1,1,0,1\n# 2,0,1,2\n", "all comments (lines that start with '# ')"}});
+  for (const std::string& bytes : {"# about\n# 1,2,9\n" + kRows, "\n# 1 2 9\n1 0 1\n0 1 2\n"s}) {
+    EXPECT_THAT(read(bytes).warnings, ElementsAre(testing::EndsWith("starting at line 2")));
+  }
+  EXPECT_THAT(read("\n# 1 2 9\np 1 0\nq 0 1\n", no_id).warnings, ElementsAre(HasSubstr("line 2")));
+  EXPECT_THAT(read("# made in 2024, by run, 7\n# 3\n" + kRows).warnings, ElementsAre());
+  expect_same_as(kRows, {{"a remark", "# run,7,of,9\n" + labelled, no_id}});
+}
+
 TEST_F(Forms, NumbersCanNameColumns) {
   const std::string labelled = "A,1,0,1\nB,0,1,2\nC,1,1,6\n";
   const std::string indexed = "0,1,0,1\n1,0,1,2\n2,1,1,6\n";
@@ -279,6 +292,7 @@ TEST_F(Forms, FaultsAreRefusedWithTheirLine) {
        {"0,0,1\n0,0,2\n", "every feature of table.csv is 0"},
        {"a,b,y\n", "no rows of numbers"},
        {"", "is empty"},
+       {"\x1F\x8B\x08\0"s, "zcat FILE | sgdsim inspect --data -"},
        {"\xFF\xFE"
         "1\0,\0002\0"s,
         "UTF-16"}});
@@ -339,6 +353,26 @@ TEST_F(Forms, LibsvmCountsFromZeroOrOne) {
                   {"1 1:1\n2 -2:1\n", "line 2, has '-2:1'"},
                   {"1 1:1\n2 2:x\n", "line 2, column 2 holds 'x'"},
                   {"1,2 1:1\n2 2:1\n", "line 1, column 3 holds '1,2'"}});
+}
+
+TEST_F(Forms, LongLibsvmIsReadInPartsThatChangeNothing) {
+  constexpr int kCount = 200'000;
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    std::vector<double> cells;
+    std::string text;
+    for (int row = 0; row < kCount; ++row) {
+      text += fmt::format("1 1:{} # 9:9{}{}", row, end, end);
+      cells.insert(cells.end(), {0, static_cast<double>(row), 0, 1});
+    }
+    // The last line alone shows where the indices start and end.
+    cells.insert(cells.end(), {5, 0, 7, 2});
+    expect_same_as(npy("'<f8'", fmt::format("({}, 4)", kCount + 1), packed<double>(cells)),
+                   {{"LIBSVM", text + "2 0:5 2:7"}});
+    for (const char* fault : {"2 1:x", "2 1", "2 5000:1"}) {
+      EXPECT_THAT(refusal_of([&] { read(text + fault + end + text + fault); }),
+                  HasSubstr("line 400001,"));
+    }
+  }
 }
 
 }  // namespace
