@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -14,12 +15,21 @@
 
 namespace sgdsim {
 
+/// One column of numbers, wherever and however it is stored.
+struct ColumnView {
+  std::shared_ptr<const void> first;       ///< Its top cell.
+  std::ptrdiff_t stride = sizeof(double);  ///< Bytes from each cell to the next.
+  std::string type = "f8";                 ///< As NumPy spells it: "<f4", "i8", "|b1".
+};
+
 /// Numbers already in memory, in place of a file. NaN marks a missing cell.
 struct Table {
   std::vector<std::string> names;  ///< One for each column, or none.
   std::size_t rows = 0;
   std::size_t columns = 0;
   std::shared_ptr<const double> cells;  ///< Row by row. Shared, so that options copy cheaply.
+  /// In place of `cells`: is asked for the columns that are used, from 0, and gives a view of each.
+  std::function<std::vector<ColumnView>(const std::vector<std::size_t>& columns)> view{};
 };
 
 /// A file (delimited text, .npy or LIBSVM; "-" is standard input), or a table in memory.

@@ -55,6 +55,27 @@ TEST_F(Files, ColumnNumbersFromPandasAreNoRow) {
   EXPECT_THAT(data.notes, ElementsAre(HasSubstr("read as data")));
 }
 
+TEST_F(Files, AZeroAboveOneColumnMayBeTheNameOfASeries) {
+  for (const char* series : {"0\n3\n1\n", "0\n3.0\n1.0\n"}) {
+    EXPECT_THAT(cells_of(read(series)), ElementsAre(0, 3, 1));
+    EXPECT_THAT(read(series).notes, ElementsAre(HasSubstr("('0') was read as data")));
+  }
+  EXPECT_THAT(cells_of(read(",0\n0,3\n1,1\n")), ElementsAre(3, 1));
+  EXPECT_THAT(read("0\n0.5\n1\n").notes, ElementsAre());
+}
+
+TEST(Memory, ColumnsAreViewedWhereTheyLie) {
+  static constexpr std::array<float, 3> kFloats{1, 2, 3};
+  static constexpr std::array<std::int16_t, 6> kPairs{4, 0, 5, 0, 6, 0};
+  Table table{{}, 3, 2, nullptr};
+  std::vector<ColumnView> views{{{std::shared_ptr<void>(), &kFloats.back()}, -4, "f4"},
+                                {{std::shared_ptr<void>(), kPairs.data()}, 4, "i2"}};
+  table.view = [&](const std::vector<std::size_t>& /*columns*/) { return views; };
+  EXPECT_THAT(cells_of(read_numbers(table)), ElementsAre(3, 4, 2, 5, 1, 6));
+  views.pop_back();
+  EXPECT_THAT(refusal_of([&] { read_numbers(table); }), HasSubstr("1 view for 2 columns"));
+}
+
 TEST_F(Files, DivergedWeightsPassOnlyWhenAskedFor) {
   EXPECT_THAT(cells_of(read("nan,inf\n1,-inf\n", NonFinite::keep)),
               ElementsAre(testing::IsNan(), HUGE_VAL, 1, -HUGE_VAL));
