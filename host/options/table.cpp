@@ -50,10 +50,23 @@ void assign(Options& options, const Setting& setting, const fs::path& folder) {
   }
 }
 
+template <auto Member>
+bool is_given(const Options& options) {
+  const auto& member = options.*Member;
+  if constexpr (requires { member.has_value(); }) {
+    return member.has_value();
+  } else if constexpr (requires { member.empty(); }) {
+    return !member.empty();
+  } else {
+    return member != Options{}.*Member;
+  }
+}
+
 /// A member of Options, and the reader of its value or of each item in its list.
 template <auto Member, auto Read>
 constexpr OptionSpec::Access kField{
-    assign<Member, Read>, [](const Options& options) -> Setting { return write(options.*Member); }};
+    assign<Member, Read>, [](const Options& options) -> Setting { return write(options.*Member); },
+    is_given<Member>};
 
 constexpr unsigned kRun = bit_of(Command::run);
 constexpr unsigned kPredict = bit_of(Command::predict);

@@ -18,6 +18,7 @@ struct OptionSpec {
   struct Access {
     void (*assign)(Options&, const Setting&, const std::filesystem::path& folder);
     Setting (*value)(const Options&);
+    bool (*given)(const Options&);
   };
 
   std::string_view group;
@@ -32,7 +33,7 @@ struct OptionSpec {
   [[nodiscard]] bool names_a_file() const { return argument == "FILE" || argument == "VECTOR"; }
   [[nodiscard]] Setting get(const Options& options) const { return access.value(options); }
   /// Whether it differs from an untouched Options.
-  [[nodiscard]] bool given(const Options& options) const { return get(options) != get({}); }
+  [[nodiscard]] bool given(const Options& options) const { return access.given(options); }
   /// An empty setting clears the option. A relative path is taken to start from `folder`.
   void set(Options& options, const Setting& value, const std::filesystem::path& folder = {}) const;
 };

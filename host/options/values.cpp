@@ -107,15 +107,19 @@ Enum choice(const Scalar& value, const std::array<std::string_view, 3>& names) {
   return static_cast<Enum>(found - names.begin());
 }
 
+double entry(const Scalar& item) {
+  if (const std::optional<double> read = finite(item)) return *read;
+  throw InvalidInput(fmt::format("cannot hold '{}'; give finite numbers", to_text(item)));
+}
+
 std::vector<double> numbers(const Setting& setting) {
   std::vector<double> list;
-  for (const Scalar& item : items(setting)) {
-    const std::optional<double> read = finite(item);
-    if (!read) {
-      throw InvalidInput(fmt::format("cannot hold '{}'; give finite numbers", to_text(item)));
-    }
-    list.push_back(*read);
-  }
+  const auto take = [&](const auto& given) {
+    list.resize(given.size());
+    std::ranges::transform(given, list.begin(), entry);
+  };
+  const auto* doubles = std::get_if<std::vector<double>>(&setting);
+  doubles != nullptr ? take(*doubles) : take(items(setting));
   if (list.empty()) throw InvalidInput("cannot be an empty list; give one number for each feature");
   return list;
 }
@@ -130,6 +134,9 @@ const Scalar& single(const Setting& setting) {
 std::vector<Scalar> items(const Setting& setting) {
   if (std::holds_alternative<std::monostate>(setting)) return {};
   if (const auto* list = std::get_if<std::vector<Scalar>>(&setting)) return *list;
+  if (const auto* list = std::get_if<std::vector<double>>(&setting)) {
+    return {list->begin(), list->end()};
+  }
   const std::string text = to_text(single(setting));
   std::vector<Scalar> list;
   for (std::size_t first = 0; first <= text.size();) {
@@ -272,9 +279,7 @@ Scalar write(PrecisionChoice value) {
 Setting write(const VectorOption& value) {
   struct Writer {
     Setting operator()(double all) const { return all; }
-    Setting operator()(const std::vector<double>& list) const {
-      return std::vector<Scalar>(list.begin(), list.end());
-    }
+    Setting operator()(const std::vector<double>& list) const { return list; }
     Setting operator()(VectorOption::PowerLaw law) const {
       return fmt::format("{}{}", kPowerLaw, law.exponent);
     }
