@@ -72,7 +72,7 @@ Status answer(const Request& request) {
     print(request.json ? to_json(devices()) : report(devices()));
   } else {
     const Result result = execute_on_terminal(request);
-    print(request.json ? to_json(result) : report(result));
+    request.json ? write_json(result, print) : print(report(result));
     return status_of(result);
   }
   return kDone;

@@ -5,7 +5,7 @@
 
 #include "sgdsim/sgdsim.hpp"
 
-// The JSON's fields in order, for its writer and its reader alike. Each is a member, under its own
+// The JSON's fields in order, for writers and the reader alike. Each is a member, under its own
 // name. for_each_field() calls visit(name, member, written), where `written` is false for a field
 // that is left out, rather than null, in this result.
 namespace sgdsim {

@@ -196,7 +196,13 @@ std::vector<fs::path> OutputFolder::earlier_output() const {
 }
 
 void OutputFolder::write(const Result& result) {
-  replace_file(stage() / kResult, to_json(result));
+  AtomicFile json(stage() / kResult);
+  std::uint64_t size = 0;
+  write_json(result, [&](const std::string& piece) {
+    interruption_point();
+    json.write_at(std::exchange(size, size + piece.size()), std::as_bytes(std::span(piece)));
+  });
+  json.commit();
   replace_file(staging_ / kTable, points_csv(result));
   // One flush for all waits for other programs' files too, which only many of our own repay.
   constexpr int kFewPoints = 8;

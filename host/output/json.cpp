@@ -2,161 +2,165 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <fstream>
+#include <map>
 
-#include "host/options/names.hpp"
-#include "host/options/table.hpp"
-#include "host/output/fields.hpp"
+#include "host/output/entries.hpp"
 
 namespace sgdsim {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr Eigen::Index kLargestInlineMatrix = 64;
-constexpr std::size_t kMostFields = 16;
+/// Appends a flag, a number or a string as nlohmann's dump() spells it. Strings are ASCII alone,
+/// so that no name can act on a terminal.
+template <class T>
+void append(std::string& text, const T& value) {
+  if constexpr (std::is_same_v<T, double>) {
+    std::array<char, 32> digits{};
+    text.append(digits.data(), nlohmann::detail::to_chars(digits.begin(), digits.end(), value));
+  } else if constexpr (std::is_same_v<T, std::string_view>) {
+    if (std::ranges::all_of(value, needs_no_escape)) {
+      text.append(1, '"').append(value).push_back('"');
+    } else {
+      text += Json(value).dump(-1, ' ', true, Json::error_handler_t::replace);
+    }
+  } else {
+    text += fmt::to_string(value);
+  }
+}
 
-/// What points.csv needs, or everything.
-enum class Extent { scalars, whole };
-
+/// Writes as it goes: a tree of a long curve would take five times the memory of its text.
 class Writer {
  public:
-  Writer(Command command, Extent extent) : command_(command), whole_(extent == Extent::whole) {}
+  explicit Writer(const TextSink& sink) : sink_(sink) {}
 
-  void add_fields(Json& json, const Record auto& record) const {
-    // An object that grew would copy each array that it holds.
-    json.get_ref<Json::object_t&>().reserve(kMostFields);
-    for_each_field(record, [&](const char* name, const auto& member, bool written) {
-      if (written) add(json, name, member);
-    });
+  void document(const Record auto& record) {
+    write(record);
+    sink_(text_ += '\n');
   }
 
  private:
-  template <class T>
-  [[nodiscard]] Json write(const T& value) const {
-    if constexpr (Record<T>) {
-      Json json = Json::object();
-      add_fields(json, value);
-      return json;
-    } else if constexpr (std::is_enum_v<T>) {
-      return name_of(value);
-    } else if constexpr (std::is_same_v<T, std::monostate>) {
-      return {};
-    } else {
-      return value;
-    }
-  }
-
-  template <class T>
-  [[nodiscard]] Json write(const std::optional<T>& value) const {
-    return value ? write(*value) : Json();
-  }
-
-  template <class... T>
-  [[nodiscard]] Json write(const std::variant<T...>& value) const {
-    return std::visit([this](const auto& held) { return this->write(held); }, value);
-  }
-
-  template <class T>
-  [[nodiscard]] Json write(const std::vector<T>& list) const {
-    Json json = Json::array();
-    if (!whole_) return json;
-    for (const T& item : list) json.push_back(write(item));
-    return json;
-  }
-
-  template <class T>
-  void add(Json& json, const char* name, const T& member) const {
-    json[name] = write(member);
-  }
-
-  void add(Json& json, const char* name, const Options& settings) const {
-    for (const OptionSpec& option : option_table()) {
-      if (!option.taken_by(command_)) continue;
-      json[name][std::string(option.name)] = write(option.get(settings));
-    }
-  }
-
-  void add(Json& json, const char* /*name*/, const std::optional<Decomposition>& parts) const {
-    if (parts) add_fields(json, *parts);
-  }
-
-  void add(Json& json, const char* name, const Vector& vector) const {
-    if (whole_ && vector.size() > 0) json[name] = Json::array_t(vector.begin(), vector.end());
-  }
-
-  void add(Json& json, const char* name, const Matrix& matrix) const {
-    if (matrix.rows() > kLargestInlineMatrix) {
-      add(json, "covariance_diagonal", Vector(matrix.diagonal()));
-    } else if (whole_) {
-      for (const auto& row : matrix.rowwise()) {
-        json[name].push_back(Json::array_t(row.begin(), row.end()));
+  void write(const auto& member) {
+    with_value(member, [this]<class T>(const T& value) {
+      if constexpr (Object<T>) {
+        open('{');
+        for_each_entry(value, [this](std::string_view name, const auto& entry) {
+          next_item();
+          text_.append(1, '"').append(name).append("\": ");
+          this->write(entry);
+        });
+        close('}');
+      } else if constexpr (std::is_same_v<T, Matrix>) {
+        this->write_list(value.rowwise());
+      } else if constexpr (List<T>) {
+        this->write_list(value);
+      } else if constexpr (std::is_null_pointer_v<T>) {
+        text_ += "null";
+      } else {
+        append(text_, value);
       }
-    }
+    });
   }
 
-  Command command_;
-  bool whole_;
+  void write_list(const auto& list) {
+    open('[');
+    for (const auto& item : list) {
+      next_item();
+      write(item);
+    }
+    close(']');
+  }
+
+  void open(char bracket) {
+    text_ += bracket;
+    line_start_ += "  ";
+    is_empty_ = true;
+  }
+
+  void next_item() {
+    constexpr std::size_t kPiece = 1 << 20;
+    if (text_.size() >= kPiece) {
+      sink_(text_);
+      text_.clear();
+    }
+    if (!std::exchange(is_empty_, false)) text_ += ',';
+    text_ += line_start_;
+  }
+
+  void close(char bracket) {
+    line_start_.resize(line_start_.size() - 2);
+    if (!std::exchange(is_empty_, false)) text_ += line_start_;
+    text_ += bracket;
+  }
+
+  const TextSink& sink_;
+  std::string text_;
+  std::string line_start_ = "\n";
+  bool is_empty_ = false;  ///< Whether the innermost open object or list has no item yet.
 };
 
-Json heading() { return {{"format", kJsonFormat}, {"version", version()}}; }
-
-/// ASCII alone, so that no name can act on a terminal. NaN and infinities become null.
-std::string text_of(const Json& json) {
-  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+std::string text_of(const Record auto& record) {
+  std::string text;
+  Writer([&](const std::string& piece) { text += piece; }).document(record);
+  return text;
 }
 
-/// Adds each number, flag and verdict below `json` to `cells`, under its path.
-void flatten(const Json& json, const std::string& prefix, Json& cells) {
-  for (const auto& [key, value] : json.items()) {
-    if (value.is_object()) {
-      flatten(value, prefix + key + '_', cells);
-    } else if (key == "verdict") {
-      cells[key] = value;
-    } else if (value.is_number() || value.is_boolean()) {
-      cells[prefix + key] =
-          std::isfinite(value.is_number() ? value.get<double>() : 0) ? value.dump() : "";
-    }
-  }
+/// Calls visit(column, text) on each number, flag and verdict below the record, under its path.
+void for_each_cell(const Record auto& record, const std::string& prefix, const auto& visit) {
+  for_each_entry(record, [&]<class Member>(std::string_view name, const Member& member) {
+    with_value(member, [&]<class T>(const T& value) {
+      std::string text;
+      if constexpr (Record<T>) {
+        for_each_cell(value, fmt::format("{}{}_", prefix, name), visit);
+        return;
+      } else if constexpr (std::is_same_v<Member, std::optional<Verdict>> && !std::is_scalar_v<T>) {
+        text = value;
+      } else if constexpr (std::is_arithmetic_v<T>) {
+        append(text, value);
+      } else if constexpr (!std::is_same_v<Member, double>) {
+        return;
+      }
+      visit(prefix + std::string(name), text);
+    });
+  });
 }
 
 }  // namespace
 
-std::string to_json(const Result& result) {
-  Json json = heading();
-  Writer(result.command, Extent::whole).add_fields(json, result);
-  return text_of(json);
-}
+void write_json(const Result& result, const TextSink& sink) { Writer(sink).document(result); }
 
-std::string to_json(const Devices& devices) {
-  Json json = heading();
-  json["command"] = "devices";
-  Writer({}, Extent::whole).add_fields(json, devices);
-  return text_of(json);
-}
+std::string to_json(const Result& result) { return text_of(result); }
+
+std::string to_json(const Devices& devices) { return text_of(devices); }
 
 std::string points_csv(const Result& result) {
-  const auto cells_of = [&](const Point& point) {
-    Json json = Json::object();
-    Writer(result.command, Extent::scalars).add_fields(json, point);
-    Json cells = Json::object();
-    flatten(json, "", cells);
-    return cells;
+  std::vector<std::string> header;
+  std::map<std::string, std::size_t> places;
+  const auto row_of = [&](const Point& point) {
+    std::vector<std::string> row;
+    for_each_cell(point, "", [&](const std::string& column, const std::string& text) {
+      const auto [place, is_new] = places.try_emplace(column, header.size());
+      if (is_new) header.push_back(column);
+      row.resize(header.size());
+      row[place->second] = text;
+    });
+    return row;
   };
   // A point lacks the columns of what does not exist there, such as a stationary risk.
   Point blank;
   blank.exact.stationary.emplace();
-  Json columns = cells_of(blank);
-  std::vector<Json> rows;
-  for (const Point& point : result.points) columns.update(rows.emplace_back(cells_of(point)));
+  row_of(blank);
+  std::vector<std::vector<std::string>> rows(result.points.size());
+  std::ranges::transform(result.points, rows.begin(), row_of);
 
-  std::string csv;
-  for (const auto& column : columns.items()) csv += column.key() + ',';
-  csv.back() = '\n';
-  for (const Json& row : rows) {
-    for (const auto& column : columns.items()) csv += row.value(column.key(), "") + ',';
-    csv.back() = '\n';
+  std::string csv = fmt::format("{}\n", fmt::join(header, ","));
+  for (std::vector<std::string>& row : rows) {
+    row.resize(header.size());
+    csv += fmt::format("{}\n", fmt::join(row, ","));
   }
   return csv;
 }

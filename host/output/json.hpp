@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,17 @@ namespace sgdsim {
 /// Rises when a field of the JSON changes its meaning or goes.
 inline constexpr int kJsonFormat = 1;
 
+using TextSink = std::function<void(const std::string& piece)>;
+
+/// The text of to_json(), in pieces of about a megabyte.
+void write_json(const Result& result, const TextSink& sink);
+
 std::string to_json(const Devices& devices);
+
+/// Whether the byte stands for itself in a JSON string of ASCII.
+constexpr bool needs_no_escape(char byte) {
+  return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
 
 /// A row for each point, and a column for each of the JSON's numbers. It holds no user's text.
 std::string points_csv(const Result& result);

@@ -27,7 +27,8 @@ std::array<NamedMatrix, 6> slots(const Point& point) {
 std::vector<NamedMatrix> named_matrices(const Point& point) {
   std::vector<NamedMatrix> formed;
   for (const NamedMatrix& slot : slots(point)) {
-    if (slot.matrix != nullptr && slot.matrix->size() > 0) formed.push_back(slot);
+    if (slot.matrix != nullptr && slot.matrix->size() > 0 && !is_only_diagonal(*slot.matrix))
+      formed.push_back(slot);
   }
   return formed;
 }

@@ -12,7 +12,10 @@ struct NamedMatrix {
   const Matrix* matrix;
 };
 
-/// The matrices that were formed at this point.
+/// A result read from its JSON alone holds a large matrix's diagonal, as one column.
+inline bool is_only_diagonal(const Matrix& matrix) { return matrix.cols() != matrix.rows(); }
+
+/// The whole matrices that were formed at this point.
 std::vector<NamedMatrix> named_matrices(const Point& point);
 
 /// Whether named_matrices() can give this name.

@@ -33,9 +33,44 @@ TEST(Json, HoldsEveryFieldOfTheStoredFormat) {
   }
 }
 
-TEST(Json, ReadsBackAsItWasWritten) {
-  const std::string text = to_json(sample_result());
-  EXPECT_EQ(to_json(from_json(text, [](std::size_t, std::string_view) { return Matrix(); })), text);
+std::string written_again(std::string_view text) {
+  return to_json(from_json(text, [](std::size_t, std::string_view) { return Matrix(); }));
+}
+
+/// With a name that needs escapes, a matrix that is left out, and megabytes of text.
+Result awkward_result() {
+  Result result = sample_result();
+  result.warnings = {"\"]}\\\n\x7F\U0001F600", ""};
+  result.points[0].exact.last.covariance = Vector::LinSpaced(65, 1e-7, 1e17).asDiagonal();
+  result.points[0].simulated.value().last.value().decomposition = Decomposition{};
+  result.points[0].coefficients.resize(10'000);
+  result.points.emplace_back();
+  return result;
+}
+
+TEST(Json, IsSpelledAsTheLibraryWouldSpellIt) {
+  const std::string text = to_json(awkward_result());
+  EXPECT_TRUE(text == nlohmann::ordered_json::parse(text).dump(2, ' ', true) + '\n');
+}
+
+TEST(Json, ReadsBackAsItWasWrittenInAnyLayout) {
+  const std::string text = to_json(awkward_result());
+  EXPECT_TRUE(written_again(text) == text);
+  json sorted = json::parse(text);
+  sorted["points"][0]["a later field"] = {{"a", {1, "]\"", nullptr}}, {"b", json::object()}};
+  EXPECT_TRUE(written_again(sorted.dump()) == text);
+}
+
+TEST(Json, OtherTextIsRefused) {
+  const std::string text = json::parse(to_json(sample_result())).dump();
+  for (std::size_t size = 0; size < text.size(); size += 7) {
+    EXPECT_THROW(written_again(text.substr(0, size)), InvalidInput) << size;
+  }
+  EXPECT_THROW(written_again(text + text), InvalidInput);
+  EXPECT_THROW(written_again("{\"deep\":" + std::string(100'000, '[')), InvalidInput);
+  json ragged = json::parse(text);
+  ragged["points"][0]["exact"]["last"]["covariance"][1].erase(0);
+  EXPECT_THROW(written_again(ragged.dump()), InvalidInput);
 }
 
 TEST(Json, EveryFloatReadsBackExactlyOrIsNull) {
