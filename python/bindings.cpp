@@ -22,10 +22,11 @@
 #include "host/output/json.hpp"
 #include "host/output/json_reader.hpp"
 #include "host/output/matrices.hpp"
+#include "python/objects.hpp"
 #include "sgdsim/sgdsim.hpp"
 
-// The thin layer under the Python package. Values cross as the command line's text, tables and
-// matrices as views, and results as JSON.
+// The thin layer under the Python package. Small values cross as the command line's text, vectors
+// as arrays, tables and large matrices as views, and results as objects.
 namespace sgdsim {
 namespace {
 
@@ -34,8 +35,8 @@ namespace nb = nanobind;
 using Cells = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using MatrixView = nb::ndarray<nb::numpy, const double, nb::ndim<2>, nb::f_contig>;
 using MatrixKey = std::pair<std::size_t, std::string>;  // The point, and the matrix's name.
-using NamedCells = std::pair<std::vector<std::string>, Cells>;
-using Text = std::variant<std::string, std::vector<std::string>>;
+using Doubles = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Value = std::variant<std::string, std::vector<std::string>, Doubles>;
 
 const std::map<std::string_view, std::optional<Source> Options::*> kTables{
     {"data", &Options::data},
@@ -88,23 +89,50 @@ class Caller {
   std::exception_ptr raised_;
 };
 
-Setting setting_of(const Text& text) {
-  if (const auto* one = std::get_if<std::string>(&text)) return *one;
-  const auto& list = std::get<std::vector<std::string>>(text);
+Setting setting_of(const Value& value) {
+  if (const auto* one = std::get_if<std::string>(&value)) return *one;
+  if (const auto* vector = std::get_if<Doubles>(&value)) {
+    return std::vector<double>(vector->data(), vector->data() + vector->size());
+  }
+  const auto& list = std::get<std::vector<std::string>>(value);
   return std::vector<Scalar>(list.begin(), list.end());
 }
 
-/// The table borrows the cells.
-Table table_of(const NamedCells& table) {
-  const auto& [names, cells] = table;
-  return {names, cells.shape(0), cells.shape(1), {std::shared_ptr<void>(), cells.data()}};
+/// Of a NumPy array with one axis. nb::ndarray would not take every type and stride.
+ColumnView view_of(nb::handle array) {
+  const auto release = [array](const void* /*cells*/) {
+    const nb::gil_scoped_acquire gil;
+    array.dec_ref();
+  };
+  const nb::object layout = array.attr("__array_interface__");
+  const void* const first = PyLong_AsVoidPtr(nb::object(layout["data"][0]).ptr());
+  array.inc_ref();
+  return {{first, release},
+          nb::cast<std::ptrdiff_t>(array.attr("strides")[0]),
+          nb::cast<std::string>(layout["typestr"])};
 }
 
-Result call(Command command, const std::map<std::string, Text>& settings,
-            const std::map<std::string, NamedCells>& tables,
+/// Borrows a Table of _tables.py.
+Table table_of(nb::handle table) {
+  return {.names = nb::cast<std::vector<std::string>>(table.attr("names")),
+          .rows = nb::cast<std::size_t>(table.attr("rows")),
+          .columns = nb::cast<std::size_t>(table.attr("columns")),
+          .cells = nullptr,
+          .view = [table](const std::vector<std::size_t>& columns) {
+            const nb::gil_scoped_acquire gil;
+            std::vector<ColumnView> views;
+            for (const nb::handle array : table.attr("numbers")(columns)) {
+              views.push_back(view_of(array));
+            }
+            return views;
+          }};
+}
+
+Result call(Command command, const std::map<std::string, Value>& settings,
+            const std::map<std::string, nb::object>& tables,
             const std::optional<std::filesystem::path>& config, nb::handle progress) {
   std::map<std::string, Setting> given;
-  for (const auto& [name, text] : settings) given[name] = setting_of(text);
+  for (const auto& [name, value] : settings) given[name] = setting_of(value);
   for (const auto& [name, table] : tables) given[name] = {};
   Options options = options_over_config(command, given, config);
   for (const auto& [name, table] : tables) options.*kTables.at(name) = table_of(table);
@@ -119,7 +147,7 @@ Result call(Command command, const std::map<std::string, Text>& settings,
     throw;
   }
   caller.rethrow();
-  // The result outlives the borrowed cells.
+  // The result outlives the borrowed tables.
   for (const auto& [name, table] : tables) result.settings.*kTables.at(name) = Table{};
   return result;
 }
@@ -136,14 +164,18 @@ std::map<MatrixKey, MatrixView> matrices_of(const Result& result) {
   return views;
 }
 
-Result restore(std::string_view json, const std::map<MatrixKey, Cells>& matrices) {
-  using ByRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  return from_json(json, [&](std::size_t point, std::string_view name) -> Matrix {
+/// With the version that wrote it.
+std::pair<Result, std::string> restore(std::string_view json,
+                                       const std::map<MatrixKey, Cells>& matrices) {
+  const auto source = [&](std::size_t point, std::string_view name) -> Matrix {
     const auto found = matrices.find(MatrixKey(point, name));
     if (found == matrices.end()) return {};
     const Cells& cells = found->second;
-    return ByRows::Map(cells.data(), cells.shape(0), cells.shape(1));
-  });
+    return RowMatrix::Map(cells.data(), cells.shape(0), cells.shape(1));
+  };
+  std::string version;
+  Result result = from_json(json, source, &version);
+  return {std::move(result), version};
 }
 
 /// For each option of the command: its name, default and help.
@@ -169,14 +201,24 @@ void bind(nb::module_& module) {
           "report", [](const Result& result) { return report(result); }, without_gil)
       .def("points_csv", &points_csv, without_gil)
       .def("save", &save, without_gil)
-      .def("matrices", &matrices_of);
+      .def("matrices", &matrices_of)
+      .def("fields",
+           [](const Result& result, nb::handle record) { return ObjectMaker(record).make(result); })
+      .def("coefficients", [](const Result& result, nb::handle record, std::size_t point) {
+        return ObjectMaker(record).make(result.points.at(point).coefficients);
+      });
 
   module.def("call", &call, nb::arg("command"), nb::arg("settings"), nb::arg("tables"),
              nb::arg("config").none(), nb::arg("progress"));
   module.def("restore", &restore);
   module.def("options_taken_by", &options_taken_by);
-  module.def(
-      "devices_json", [] { return to_json(devices()); }, without_gil);
+  module.def("devices", [](nb::handle record) {
+    const auto find = [] {
+      const nb::gil_scoped_release release;
+      return devices();
+    };
+    return ObjectMaker(record).make(find());
+  });
   module.def("replace_file", [](const std::filesystem::path& path, const nb::bytes& contents) {
     replace_file(path, std::string_view(contents.c_str(), contents.size()));
   });

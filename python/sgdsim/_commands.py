@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature, cleandoc
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _core
 from ._inputs import Inputs
+from ._messages import as_keywords, errors_in_keywords
 from ._progress import ProgressBar
-from ._result import Result, to_record
+from ._result import Record, Result
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -34,16 +33,11 @@ class NoPass(AssertionError):
     result: Result
 
 
-def _as_keywords(message: str) -> str:
-    """Rewrites the options that a message names: --step-size as step_size."""
-    return re.sub(r"(?<![^\s(])--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), message)
-
-
 def _require_pass(result: Result) -> None:
     judged = result.bench.cells if result.command == "bench" else result.points
     for item in judged:
         if item.verdict != "pass":
-            error = NoPass(f"{item.verdict}: {getattr(item, 'reason', item)}")
+            error = NoPass(as_keywords(f"{item.verdict}: {getattr(item, 'reason', item)}"))
             error.result = result
             raise error
 
@@ -53,9 +47,8 @@ def _call(command: _core.Command, options: Mapping[str, Any]) -> Result:
     bar = ProgressBar(keywords.pop("progress", None))
     inputs = Inputs(keywords)
     try:
-        native = _core.call(command, inputs.settings, inputs.tables, inputs.config, bar.update)
-    except (_core.InvalidInput, _core.ResourceFailure) as error:
-        raise type(error)(inputs.explain(_as_keywords(str(error)))) from None
+        with errors_in_keywords():
+            native = _core.call(command, inputs.settings, inputs.tables, inputs.config, bar.update)
     finally:
         bar.close()
     result = Result(native)
@@ -70,7 +63,7 @@ def _documented(function: Function) -> Function:
     keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name, _, _ in options]
     vars(function)["__signature__"] = Signature(keywords, return_annotation=Result)
     lines = [
-        f"{name}: {_OWN_HELP.get(name) or _as_keywords(text)}"
+        f"{name}: {_OWN_HELP.get(name) or as_keywords(text)}"
         + (f" (default {default})" if default else "")
         for name, default, text in options
     ]
@@ -126,4 +119,4 @@ def bench(**options: Unpack[_options.BenchOptions]) -> Result:
 
 def devices() -> Devices:
     """What can run on this machine."""
-    return cast("Devices", to_record(json.loads(_core.devices_json())))
+    return _core.devices(Record)

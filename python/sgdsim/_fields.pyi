@@ -1,5 +1,6 @@
 """The fields of a result, as in its JSON: None for null, and absent if not asked for."""
 
+from collections import UserList
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -91,7 +92,7 @@ class Point:
     batch: int
     stable: bool
     max_step_size: float
-    coefficients: list[Coefficient]
+    coefficients: UserList[Coefficient]
     theorem1: float | None
     minimax_rate: float
     exact: Exact

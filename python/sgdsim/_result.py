@@ -5,7 +5,9 @@ from __future__ import annotations
 import csv
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections import UserList
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
+from ._messages import errors_in_keywords
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,21 +26,26 @@ if TYPE_CHECKING:
 
     Matrices = Mapping[tuple[int, str], _fields.Array]
 
-_ARRAYS = {"optimum", "mean", "covariance", "covariance_diagonal"}
-
 
 class Record(SimpleNamespace):
     """One object of the JSON. vars() gives its fields as a dict."""
 
 
-def to_record(value: Any, name: str = "") -> Any:
-    if isinstance(value, dict):
-        if name == "settings":
-            return Record(**value)
-        return Record(**{key: to_record(field, key) for key, field in value.items()})
-    if isinstance(value, list):
-        return np.array(value, float) if name in _ARRAYS else [to_record(item) for item in value]
-    return value
+class _Deferred(UserList[Any]):
+    """A list, or a function that makes the list when it is first used."""
+
+    def __init__(self, items: Iterable[Any] | Callable[[], Iterable[Any]] = ()) -> None:
+        self._items = items
+
+    @cached_property
+    def data(self) -> list[Any]:  # type: ignore[override]
+        return list(self._items() if callable(self._items) else self._items)
+
+    def __copy__(self) -> list[Any]:  # type: ignore[override]
+        return list(self.data)
+
+    def __reduce__(self) -> tuple[type[list[Any]], tuple[list[Any]]]:
+        return list, (self.data,)
 
 
 def _cell(column: str, text: str) -> object:
@@ -62,8 +70,10 @@ class Result:
 
     def __init__(self, native: _core.Result, text: str | None = None) -> None:
         self._native = native
-        self._json = text or native.to_json()
-        vars(self).update(vars(to_record(json.loads(self._json))))
+        self._json = text
+        vars(self).update(vars(native.fields(Record)))
+        for number, one in enumerate(getattr(self, "points", [])):
+            one.coefficients = _Deferred(partial(native.coefficients, Record, number))
         for (point, name), matrix in native.matrices().items():
             witness, estimate, field = name.split("_")
             owner = getattr(getattr(self.points[point], witness), estimate)
@@ -73,17 +83,22 @@ class Result:
         return self._native.report().rstrip()
 
     def __reduce__(self) -> tuple[Callable[..., Result], tuple[str, Matrices]]:
-        return _restore, (self._json, self._native.matrices())
+        return _restore, (self.to_json(), self._native.matrices())
 
     def to_json(self) -> str:
         """The text that --json prints."""
-        return self._json
+        return self._json or self._native.to_json()
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each point; or each statement, plan, benchmark or (from inspect) feature."""
         import pandas as pd
 
         if self.command == "inspect":
+            if not self.problem.features:
+                raise _core.InvalidInput(
+                    "this result has no row for each feature, since risks_only was given or is "
+                    "implied by so many features; its constants are in vars(result.problem)"
+                )
             optimum = getattr(self.problem, "optimum", None)
             return pd.DataFrame({"feature": self.problem.features, "optimum": optimum})
         if self.command == "plan":
@@ -100,7 +115,8 @@ class Result:
 
     def save(self, folder: _options.Path) -> None:
         """Writes the folder that `out` does: result.json, points.csv and every matrix."""
-        self._native.save(os.path.expanduser(folder))
+        with errors_in_keywords():
+            self._native.save(os.path.expanduser(folder))
 
     def plot(self, kind: Kind | None = None, *, estimate: str | None = None) -> Figure:
         """A Matplotlib figure, by default of the kind that fits. See sgdsim.plots.plot."""
@@ -110,7 +126,11 @@ class Result:
 
 
 def _restore(text: str, matrices: Matrices) -> Result:
-    return Result(_core.restore(text, matrices), text)
+    """Stored pickles call this by name."""
+    native, version = _core.restore(text, matrices)
+    result = Result(native, text)
+    result.version = version
+    return result
 
 
 def load(path: _options.Path) -> Result:

@@ -1,3 +1,4 @@
+import gzip
 import json
 import threading
 
@@ -79,6 +80,30 @@ def test_an_unused_column_of_text_is_not_blamed(choice):
         sgdsim.inspect(data=frame, drop_missing=True, **choice)
 
 
+def test_only_the_columns_that_the_core_chose_are_looked_at(tmp_path):
+    class Untouchable(list):
+        def __array__(self, *_, **__):
+            raise RuntimeError("looked at")
+
+    table = {"g": Untouchable("uvw"), "A": D[:, 0], "b": D[:, 1].tolist(), "y": D[:, 2]}
+    (tmp_path / "study.toml").write_text('features = ["b", "a"]')
+    problem = sgdsim.inspect(data=table, config=tmp_path / "study.toml").problem
+    np.testing.assert_allclose(problem.optimum, [3, 2], rtol=1e-14)
+    assert problem.data.left_out == ["g"]
+    with pytest.raises(RuntimeError, match="looked at"):
+        sgdsim.inspect(data=table)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f8", np.longdouble, "i1", ">u4", "i8", "O", "U"])
+def test_a_table_of_any_type_and_stride_is_read_in_place(dtype):
+    cells = np.random.default_rng(0).integers(100, size=(37, 4))
+    expected = sgdsim.inspect(data=cells.astype(float)).problem.optimum.tolist()
+    backwards = cells[::-1, ::-1].astype(dtype)[::-1, ::-1]
+    packed = np.rec.fromarrays([cells[:, 0] > 0, *backwards.T], names="odd,a,b,c,y")
+    assert sgdsim.inspect(data=backwards).problem.optimum.tolist() == expected
+    assert sgdsim.inspect(data=packed, ignore="odd").problem.optimum.tolist() == expected
+
+
 def test_rows_whose_labels_disagree_with_their_order_are_refused():
     x, y = pd.DataFrame(D[:, :2], columns=["a", "b"]), pd.Series(D[:, 2])
     for data in ((x, y[::-1]), (dict(x), y[::-1]), {**x, "y": y[::-1]}):
@@ -86,6 +111,14 @@ def test_rows_whose_labels_disagree_with_their_order_are_refused():
             sgdsim.inspect(data=data)
     for data in ((x[::-1], y[::-1]), (x.set_axis([7, 8, 9]), y)):
         np.testing.assert_allclose(sgdsim.inspect(data=data).problem.optimum, [2, 3], rtol=1e-14)
+
+
+@pytest.mark.parametrize("form", [np.array, list, iter, pd.Series, lambda v: np.repeat(v, 2)[::2]])
+def test_a_long_vector_is_taken_exactly(form):
+    vector = (1 / np.arange(1, 5001)).tolist()
+    result = sgdsim.inspect(spectrum=form(vector))
+    assert result.settings.spectrum == vector
+    assert result.problem.mu == 1 / 5000
 
 
 def test_a_series_is_taken_where_its_labels_say_nothing():
@@ -142,6 +175,13 @@ def test_numpy_values_are_taken_exactly():
         ({"dim": 1e9}, "limit"),
         ({"dim": 2, "data": D}, "dim does not go with data"),
         ({"dim": 2, "steps": []}, "empty"),
+        ({"dim": 2, "start": np.ones(0)}, "empty"),
+        ({"dim": 2, "start": np.ones(1)}, "start has 1 value"),
+        ({"dim": 2, "start": np.array([1, np.inf])}, "^start cannot hold 'inf'"),
+        ({"dim": 2, "start": np.ma.masked_equal([1, 2], 2)}, "^start cannot hold 'nan'"),
+        ({"dim": 2, "start": [[1, 2], [3]]}, "^start cannot hold"),
+        ({"data": {"a": [[1], [2]], "y": [1, 2]}}, "not numbers: 'a'"),
+        ({"data": [[1, "u"], [2, "v"]]}, "not numbers: column 2"),
         ({"dim": 2, "start": {1: 5, 2: 6}}, "start cannot be a dict"),
         ({"dim": 2, "start": {5, 6}}, "start cannot be a set"),
         ({"dim": 2, "steps": pd.DataFrame({1: [5], 2: [6]})}, "steps cannot be a DataFrame"),
@@ -165,6 +205,14 @@ def test_a_failed_write_is_an_os_error(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(OSError, match="cannot write"):
         sgdsim.predict(dim=2, out=tmp_path / "file/out")
+
+
+def test_only_a_shell_command_keeps_its_flags(results, tmp_path):
+    (tmp_path / "table.gz").write_bytes(gzip.compress(b"1,2"))
+    with pytest.raises(ValueError, match=r"zcat FILE \| sgdsim inspect --data -$"):
+        sgdsim.inspect(data=tmp_path / "table.gz")
+    with pytest.raises(OSError, match="give out a writable folder"):
+        results["run"].save(tmp_path / "table.gz/out")
 
 
 def test_keywords_win_over_a_config_file(root):

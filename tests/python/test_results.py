@@ -1,6 +1,8 @@
+import copy
 import gc
 import json
 import pickle
+from collections import UserList
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,41 @@ def test_fields_are_attributes_with_numpy_arrays(results):
     assert results["sweep"].points[2].theorem1 is None
 
 
+def as_json(value):
+    if isinstance(value, np.ndarray):
+        return np.where(np.isnan(value), None, value).tolist()
+    if isinstance(value, UserList):
+        return list(value)
+    fields = {name: field for name, field in vars(value).items() if name[0] != "_"}
+    if "covariance_diagonal" in fields:
+        fields.pop("covariance", None)
+    return fields
+
+
+def test_the_attributes_are_the_json_exactly(results, tmp_path):
+    diverged = sgdsim.predict(dim=2, step_size=9, steps=10**4)
+    for result in [*results.values(), diverged]:
+        text = result.to_json()
+        (tmp_path / "alone.json").write_text(text)
+        for one in (result, sgdsim.load(tmp_path / "alone.json")):
+            assert json.dumps(one, default=as_json) == json.dumps(json.loads(text))
+
+
+def test_coefficients_serve_as_a_list_and_outlive_their_result():
+    coefficients = sgdsim.predict(dim=3, optimum=[4, 5, 6]).points[0].coefficients
+    gc.collect()
+    assert copy.copy(coefficients) == pickle.loads(pickle.dumps(coefficients)) == coefficients
+    assert [one.optimum for one in coefficients[1:] + coefficients[:1]] == [5, 6, 4]
+    assert pd.DataFrame(map(vars, coefficients)).name.tolist() == ["x1", "x2", "x3"]
+
+
+def test_a_stored_result_keeps_its_version(root):
+    stored = root / "tests/output/format-1.json"
+    text = json.dumps({**json.loads(stored.read_text()), "version": "0.0.1"})
+    # How a pickle opens.
+    assert sgdsim._result._restore(text, {}).version == "0.0.1"
+
+
 def test_a_matrix_too_large_for_the_json_is_there_and_outlives_its_result():
     stationary = sgdsim.predict(dim=200, spectrum=1, step_size=0.001).points[0].exact.stationary
     gc.collect()
@@ -37,10 +74,10 @@ def test_repr_is_the_report(results):
 def test_every_result_survives_saving_and_pickling(results, tmp_path):
     for name, result in results.items():
         result.save(tmp_path / name)
-        for copy in (sgdsim.load(tmp_path / name), pickle.loads(pickle.dumps(result))):
-            copy.save(tmp_path / "again")
+        for twin in (sgdsim.load(tmp_path / name), pickle.loads(pickle.dumps(result))):
+            twin.save(tmp_path / "again")
             assert contents(tmp_path / "again") == contents(tmp_path / name), name
-            pd.testing.assert_frame_equal(copy.to_frame(), result.to_frame())
+            pd.testing.assert_frame_equal(twin.to_frame(), result.to_frame())
     assert repr(sgdsim.load(tmp_path / "run")) == repr(results["run"])
 
 
@@ -67,3 +104,8 @@ def test_frames_have_a_row_for_each_item(results):
     assert results["plan"].to_frame().samples["paper"] == results["plan"].plan.paper.samples
     assert results["inspect"].to_frame().feature.tolist() == ["$a^$", "b"]
     assert results["bench"].to_frame().dim.tolist() == [3]
+
+
+def test_a_frame_of_features_that_were_left_out_is_refused():
+    with pytest.raises(sgdsim.InvalidInput, match="since risks_only was given or is implied"):
+        sgdsim.inspect(dim=10**5).to_frame()

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections import defaultdict
+from collections import UserList, defaultdict
 from types import SimpleNamespace
 
 import pytest
@@ -38,7 +38,7 @@ def test_fields(root, results):
 
     def visit(value, annotation):
         kind = next((word for word in re.findall(r"\w+", annotation) if classes.get(word)), None)
-        for item in value if isinstance(value, list) else [value]:
+        for item in value if isinstance(value, list | UserList) else [value]:
             if kind and isinstance(item, SimpleNamespace | sgdsim.Result):
                 for name in [name for name in vars(item) if not name.startswith("_")]:
                     seen[kind].add(name)
