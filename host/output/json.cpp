@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <fstream>
 #include <map>
@@ -15,22 +14,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Appends a flag, a number or a string as nlohmann's dump() spells it. Strings are ASCII alone,
-/// so that no name can act on a terminal.
-template <class T>
-void append(std::string& text, const T& value) {
-  if constexpr (std::is_same_v<T, double>) {
-    std::array<char, 32> digits{};
-    text.append(digits.data(), nlohmann::detail::to_chars(digits.begin(), digits.end(), value));
-  } else if constexpr (std::is_same_v<T, std::string_view>) {
-    if (std::ranges::all_of(value, needs_no_escape)) {
-      text.append(1, '"').append(value).push_back('"');
-    } else {
-      text += Json(value).dump(-1, ' ', true, Json::error_handler_t::replace);
-    }
-  } else {
-    text += fmt::to_string(value);
-  }
+/// Of a flag, a number or a string. It is ASCII alone, so that no name can act on a terminal.
+std::string spelling(const Json& value) {
+  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 /// Writes as it goes: a tree of a long curve would take five times the memory of its text.
@@ -58,10 +44,8 @@ class Writer {
         this->write_list(value.rowwise());
       } else if constexpr (List<T>) {
         this->write_list(value);
-      } else if constexpr (std::is_null_pointer_v<T>) {
-        text_ += "null";
       } else {
-        append(text_, value);
+        text_ += spelling(value);
       }
     });
   }
@@ -120,7 +104,7 @@ void for_each_cell(const Record auto& record, const std::string& prefix, const a
       } else if constexpr (std::is_same_v<Member, std::optional<Verdict>> && !std::is_scalar_v<T>) {
         text = value;
       } else if constexpr (std::is_arithmetic_v<T>) {
-        append(text, value);
+        text = spelling(value);
       } else if constexpr (!std::is_same_v<Member, double>) {
         return;
       }

@@ -21,11 +21,6 @@ void write_json(const Result& result, const TextSink& sink);
 
 std::string to_json(const Devices& devices);
 
-/// Whether the byte stands for itself in a JSON string of ASCII.
-constexpr bool needs_no_escape(char byte) {
-  return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-}
-
 /// A row for each point, and a column for each of the JSON's numbers. It holds no user's text.
 std::string points_csv(const Result& result);
 
