@@ -16,6 +16,7 @@ def theory() -> Iterator[Figure]:
     far = "predict --steps 1e9"
     yield seconds("predict, d = 1,000, T = 1e9", f"{far} --dim 1000 --risks-only", 0.1)
     yield seconds("predict, d = 1e6, T = 1e9", f"{far} --dim 1e6", 10)
+    yield seconds("plan --samples 1e6, d = 1e6", "plan --samples 1e6 --dim 1e6", 10)
     with tempfile.NamedTemporaryFile(suffix=".npy") as table:
         np.save(table.name, standard_table(2000, 64))
         yield seconds("predict, 2,000 × 64 table, T = 1e9", f"{far} --data {table.name}", 3)
