@@ -77,7 +77,8 @@ void fields(Is<WaveState> auto& wave, auto field) {
   field("capacity", wave.capacity);
   field("pass", wave.pass);
   field("step", wave.step);
-  field("device", wave.device);
+  field("device", wave.unfolded);
+  field("folded_device", wave.device);
   field("mle_chains", wave.fits.chains);
   field("mle_samples", wave.fits.samples);
   field("mle_grams", wave.fits.grams);
@@ -190,7 +191,9 @@ void read(const Json& json, T& value) {
   } else if constexpr (List<T>) {
     for (const Json& item : json) read(item, value.emplace_back());
   } else {
-    fields(value, [&](const char* name, auto& field) { read(json.at(name), field); });
+    fields(value, [&]<class Field>(const char* name, Field& field) {
+      if (!Optional<Field> || json.contains(name)) read(json.at(name), field);
+    });
   }
 }
 

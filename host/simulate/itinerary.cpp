@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "kernels/core/segments.hpp"
 
@@ -14,25 +15,33 @@ using StopsByStep = std::map<std::uint64_t, Stop>;
 
 /// A window is the sum of the pieces between tail starts that it covers. A difference of two
 /// running totals would need no more sums, but it cancels where the early iterates are far the
-/// larger.
+/// larger. Each piece points to the one that follows it, and reading a window compresses that path,
+/// so the windows of a curve take about three additions each, however many pieces they cover.
 class Pieces {
  public:
   /// The sum for a piece that starts at `step`, and is read up to step `last_read`.
   std::size_t open(std::uint64_t step, std::uint64_t last_read) {
-    auto sum =
-        std::ranges::find_if(pieces_, [&](const Piece& old) { return old.last_read <= step; });
-    if (sum == pieces_.end()) sum = pieces_.emplace(sum);
-    *sum = {step, last_read};
-    return sum - pieces_.begin();
+    const std::size_t sum =
+        std::ranges::find_if(pieces_, [&](const Piece& old) { return old.last_read <= step; }) -
+        pieces_.begin();
+    if (sum == pieces_.size()) pieces_.emplace_back();
+    pieces_[newest_].next = sum;
+    pieces_[sum] = {step, last_read, sum};
+    return newest_ = sum;
   }
 
-  /// The sums that hold the iterates from `tail_start` on.
-  [[nodiscard]] std::vector<std::size_t> since(std::uint64_t tail_start) const {
-    std::vector<std::size_t> sums;
-    for (std::size_t sum = 0; sum < pieces_.size(); ++sum) {
-      if (pieces_[sum].start >= tail_start) sums.push_back(sum);
+  /// Has the stop fold the window's finished pieces into its first. Returns the sums that then hold
+  /// the iterates from `tail_start` on.
+  std::vector<std::size_t> read_since(std::uint64_t tail_start, Stop& stop) {
+    const std::size_t first =
+        std::ranges::find(pieces_, tail_start, &Piece::start) - pieces_.begin();
+    if (first == newest_) return {first};
+    Fold path;
+    for (std::size_t sum = first; sum != newest_; sum = std::exchange(pieces_[sum].next, newest_)) {
+      path.push_back(sum);
     }
-    return sums;
+    if (path.size() > 1) stop.folds.push_back(std::move(path));
+    return {first, newest_};
   }
 
   [[nodiscard]] std::size_t sums() const { return pieces_.size(); }
@@ -41,9 +50,11 @@ class Pieces {
   struct Piece {
     std::uint64_t start;
     std::uint64_t last_read;
+    std::size_t next;  ///< The piece that starts where this one ends.
   };
 
   std::vector<Piece> pieces_;
+  std::size_t newest_ = 0;
 };
 
 void add_variants(Pass& pass, const Experiment& experiment, std::span<const std::size_t> points) {
@@ -121,7 +132,7 @@ Pass plan_pass(const Experiment& experiment, std::span<const std::size_t> points
   for (auto& [step, stop] : stops) {
     stop.step = step;
     for (Reading& reading : stop.readings) {
-      reading.average.sums = pieces.since(schedules[reading.point].tail_start);
+      reading.average.sums = pieces.read_since(schedules[reading.point].tail_start, stop);
     }
     if (stop.opens_sum) {
       summed_until = std::max(summed_until, horizon_from[step]);
@@ -146,6 +157,23 @@ std::vector<Pass> plan_passes(const Experiment& experiment) {
   for (const auto& [batch, points] : points_of_batch)
     passes.push_back(plan_pass(experiment, points));
   return passes;
+}
+
+std::vector<Fold> folds_until(const Pass& pass, std::uint64_t step) {
+  const std::span made(pass.stops.begin(),
+                       std::ranges::upper_bound(pass.stops, step, {}, &Stop::step));
+  std::vector<std::uint64_t> opened_at(pass.settings.sums);
+  for (const Stop& stop : made) {
+    if (stop.opens_sum) opened_at[*stop.sum] = stop.step;
+  }
+  std::vector<Fold> folds;
+  for (const Stop& stop : made) {
+    for (const Fold& fold : stop.folds) {
+      std::erase_if(folds.emplace_back(fold),
+                    [&](std::size_t sum) { return opened_at[sum] >= stop.step; });
+    }
+  }
+  return folds;
 }
 
 std::uint64_t burn_in(const Schedule& schedule) {

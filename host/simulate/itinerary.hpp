@@ -27,8 +27,12 @@ struct Curve {
   std::vector<std::size_t> points;
 };
 
+/// The sums of one Wave::fold().
+using Fold = std::vector<std::size_t>;
+
 struct Stop {
   std::uint64_t step = 0;
+  std::vector<Fold> folds{};         ///< Made before the readings.
   std::vector<Reading> readings{};   ///< The points whose horizon this is.
   bool observe = false;              ///< Whether the iterates here count towards C_inf.
   std::optional<std::size_t> sum{};  ///< Takes the iterates from here to the next stop.
@@ -45,6 +49,10 @@ struct Pass {
 };
 
 std::vector<Pass> plan_passes(const Experiment& experiment);
+
+/// The folds of the stops up to this step, inclusive, without the sums that were opened again
+/// since.
+std::vector<Fold> folds_until(const Pass& pass, std::uint64_t step);
 
 /// The steps that are left out of the stationary estimate, where this is the longest schedule.
 std::uint64_t burn_in(const Schedule& schedule);

@@ -101,7 +101,9 @@ void WaveRunner::restore(WaveState state) {
   state_ = std::move(state);
   if (state_.step == 0) return;
   load_pass();
-  wave_->restore(state_.step, std::exchange(state_.device, {}));
+  if (state_.device) return wave_->restore(state_.step, *std::exchange(state_.device, {}));
+  wave_->restore(state_.step, std::exchange(state_.unfolded, {}));
+  for (const Fold& fold : folds_until(passes_[state_.pass], state_.step)) wave_->fold(fold);
 }
 
 /// Puts the chains at the start of the current pass.
@@ -140,6 +142,7 @@ void WaveRunner::advance(double seconds) {
 
 void WaveRunner::make_stop(const Stop& stop) {
   Harvest& harvest = state_.harvest;
+  for (const Fold& fold : stop.folds) wave_->fold(fold);
   for (const auto& [point, average] : stop.readings) {
     const Estimate last{.variant = average.variant};
     record(harvest.tally[point].last, last, experiment_.details[point]);

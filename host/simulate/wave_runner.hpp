@@ -24,8 +24,11 @@ struct WaveState {
   Range chains;
   std::uint64_t capacity = 0;  ///< Of the back end's Wave.
   std::uint64_t pass = 0;
-  std::uint64_t step = 0;         ///< The stops up to here, inclusive, have been made.
-  std::vector<std::byte> device;  ///< From Wave::save(), unless the pass is at step 0.
+  std::uint64_t step = 0;  ///< The stops up to here, inclusive, have been made.
+  /// From Wave::save(), unless the pass is at step 0.
+  std::optional<std::vector<std::byte>> device;
+  /// In its place, from a release that makes no folds.
+  std::vector<std::byte> unfolded;
   FitProgress fits;
   Harvest harvest;
 };

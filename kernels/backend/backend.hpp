@@ -90,6 +90,9 @@ class Wave {
   /// keeps each call short.
   virtual void advance(std::uint64_t to_step, std::optional<std::size_t> sum) = 0;
   virtual void clear(std::size_t sum) = 0;
+  /// Adds each of these sums to the one before it, from the last, so that each holds those after
+  /// it.
+  virtual void fold(std::span<const std::size_t> sums) = 0;
 
   virtual Moments reduce(const Estimate& estimate, Detail detail) = 0;
   /// Copies out each chain's vector, row by row.
@@ -147,7 +150,7 @@ class Backend {
   virtual std::unique_ptr<Model> load(const Distribution& distribution) = 0;
 };
 
-/// What the CUDA module exports, from `extern "C" const GpuModule* sgdsim_gpu_module_v1()`. The
+/// What the CUDA module exports, from `extern "C" const GpuModule* sgdsim_gpu_module_v2()`. The
 /// number in that name rises with any change to these headers' types.
 struct GpuModule {
   /// Throws ResourceFailure with the reason if there is no usable device.
@@ -155,6 +158,6 @@ struct GpuModule {
   std::unique_ptr<Backend> (*open)(int device);
 };
 
-inline constexpr const char* kGpuModuleSymbol = "sgdsim_gpu_module_v1";
+inline constexpr const char* kGpuModuleSymbol = "sgdsim_gpu_module_v2";
 
 }  // namespace sgdsim

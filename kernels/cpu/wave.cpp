@@ -89,6 +89,18 @@ class CpuWave final : public Wave {
 
   void clear(std::size_t sum) override { std::fill_n(totals(sum, 0), groups() * group_size_, 0.0); }
 
+  void fold(std::span<const std::size_t> sums) override {
+#pragma omp parallel for num_threads(threads_) schedule(static)
+    for (std::size_t group = 0; group < groups(); ++group) {
+      for (std::size_t k = sums.size(); k-- > 1;) {
+        const double* const later = totals(sums[k], group);
+        double* const earlier = totals(sums[k - 1], group);
+#pragma omp simd
+        for (std::size_t at = 0; at < group_size_; ++at) earlier[at] += later[at];
+      }
+    }
+  }
+
   Moments reduce(const Estimate& estimate, Detail detail) override {
     return cpu::reduce([&](Range chains, std::span<double> out) { gather(estimate, chains, out); },
                        chains_.count, setup_.eigenvalues, detail, setup_.threads);

@@ -74,7 +74,7 @@ std::unique_ptr<Backend> open(int device) {
 }  // namespace
 }  // namespace sgdsim::cuda
 
-extern "C" [[gnu::visibility("default")]] const sgdsim::GpuModule* sgdsim_gpu_module_v1() {
+extern "C" [[gnu::visibility("default")]] const sgdsim::GpuModule* sgdsim_gpu_module_v2() {
   static constexpr sgdsim::GpuModule kModule{sgdsim::cuda::devices, sgdsim::cuda::open};
   return &kModule;
 }

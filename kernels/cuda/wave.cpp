@@ -64,6 +64,13 @@ class GpuWave final : public Wave {
 
   void clear(std::size_t sum) override { totals_of(sum).set_zero(); }
 
+  void fold(std::span<const std::size_t> sums) override {
+    for (std::size_t k = sums.size(); k-- > 1;) {
+      axpby(1, totals_of(sums[k]).template as<double>(), 1,
+            totals_of(sums[k - 1]).template as<double>());
+    }
+  }
+
   Moments reduce(const Estimate& estimate, Detail detail) override {
     return reducer_.moments(gather(estimate), scratch_, detail);
   }

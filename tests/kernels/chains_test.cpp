@@ -286,6 +286,24 @@ TEST_P(Chains, SumsCombineIntoWindowsAndAWaveStartsAfresh) {
   EXPECT_EQ(wave->observations(0).trace.mean, 0);
 }
 
+TEST_P(Chains, AFoldLeavesEachSumHoldingThoseAfterIt) {
+  Experiment experiment(backend(), {.precision = Precision::f64});
+  experiment.settings.sums = 3;
+  const Range chains{30, 5};
+  const auto wave = experiment.start(chains);
+  const std::vector<std::size_t> sums{1, 2, 0};
+  for (std::size_t k = 0; k < sums.size(); ++k) wave->advance(4 * (k + 1), sums[k]);
+  wave->fold(sums);
+  for (std::size_t variant = 0; variant < experiment.settings.variants.size(); ++variant) {
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      const auto expected = naive_chains(experiment, experiment.settings.variants[variant],
+                                         experiment.replay(chains, {0, 12}), 4 * k, 12);
+      EXPECT_TRUE(all_within(experiment.read(*wave, {variant, {sums[k]}, 12 - 4 * k}, chains.count),
+                             expected.second, experiment.rounding(12)));
+    }
+  }
+}
+
 TEST_P(Chains, ALongAverageKeepsGrowingInF32) {
   if (emulated()) GTEST_SKIP() << "too many steps to emulate";
   const std::vector<double> one{1};

@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "host/simulate/encoding.hpp"
+#include "host/simulate/wave_runner.hpp"
 #include "tests/simulate/support.hpp"
+#include "tests/support/within.hpp"
 
 namespace sgdsim::test {
 namespace {
@@ -43,6 +46,11 @@ TEST_F(Resume, GivesTheBitsOfAnUnbrokenRunWhereverItPaused) {
     EXPECT_TRUE(agree(run_in_pieces(arguments), run_with(arguments), 0));
     EXPECT_GT(pieces_, 20);
   }
+}
+
+TEST_F(Resume, GivesTheBitsOfAnUnbrokenCurve) {
+  const std::string arguments = "--dim 2 --steps 60 --curve 30 --chains 5";
+  EXPECT_TRUE(agree(run_in_pieces(arguments), run_with(arguments), 0));
 }
 
 TEST_F(Resume, StopsWhereAnUnbrokenRunMeetsItsRelError) {
@@ -229,6 +237,25 @@ TEST_F(Resume, OpensTheStoredSampleOfFormatOne) {
   constexpr double kRounding = 1e-10;
   EXPECT_TRUE(agree(run_with(common + "1" + checkpoint_), run_with(common + "40"), kRounding));
   EXPECT_TRUE(agree(run_with(common + "64" + checkpoint_), run_with(common + "64"), kRounding));
+}
+
+// Release 0.1.0 saved this wave partway along its curve, with no sums folded.
+TEST_F(Resume, GoesOnFromTheStoredSampleOfAnUnfoldedCurve) {
+  std::filesystem::copy(SGDSIM_SOURCE_DIR "/tests/simulate/mid-curve.checkpoint", folder_ / "run");
+  const Snapshot stored = *Checkpoint(folder_ / "run", 60).stored();
+  const Loaded loaded(make_problem(options_of("--dim 2"), 1), "scalar");
+  WaveRunner resumed(loaded.engine, stored.experiment, 2);
+  resumed.restore(decode<WaveState>(stored.unfinished.waves.at(0)));
+  ASSERT_GT(resumed.fraction(), 0.5);
+  ASSERT_LT(resumed.fraction(), 0.75);
+  resumed.work_until(HUGE_VAL);
+
+  const Tally found = resumed.harvest().tally;
+  const Tally expected = simulate(loaded.engine, stored.experiment, {.chains = 2}).points;
+  for (std::size_t point = 0; point < expected.size(); ++point) {
+    const auto risk = [point](const Tally& tally) { return tally[point].average.error.risk.mean; };
+    EXPECT_TRUE(within(risk(found) / risk(expected), 1, kReordering)) << point;
+  }
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ TEST_F(Curve, AnyWindowsComeFromOnePass) {
   std::mt19937_64 random(0);
   for (int trial = 0; trial < 50; ++trial) {
     Experiment experiment{.start = Vector::Ones(1), .precision = Precision::f64};
-    for (int point = 0; point < 8; ++point) {
+    for (int point = 0; point < 2 + trial; ++point) {
       const std::uint64_t steps = 1 + random() % (trial % 2 == 0 ? 12 : 900);
       experiment.schedules.push_back({0.01, 1, steps, random() % steps});
       experiment.details.push_back(Detail::means);
@@ -115,6 +115,21 @@ TEST_F(Curve, KeepsOnlyTheSumsOfItsOpenWindows) {
   const std::vector<Pass> passes = plan_passes(experiment);
   ASSERT_EQ(passes.size(), 1);
   EXPECT_EQ(passes[0].settings.sums, 4);  // 1.2^3 < 2 < 1.2^4.
+}
+
+// As in a queue of two stacks, each piece is added once to the back and once as the stack turns
+// over, and a window adds the front, the back and the newest piece.
+TEST_F(Curve, TakesAFewAdditionsForEachHorizonHoweverManyItsWindowCovers) {
+  constexpr std::size_t kHorizons = 2000;
+  Experiment experiment{.start = Vector::Ones(1)};
+  for (std::uint64_t k = 1; k <= kHorizons; ++k) experiment.schedules.push_back({0.1, 1, 2 * k, k});
+  const std::vector<Pass> passes = plan_passes(experiment);
+  std::size_t additions = 0;
+  for (const Stop& stop : passes.at(0).stops) {
+    for (const Fold& fold : stop.folds) additions += fold.size() - 1;
+    for (const Reading& reading : stop.readings) additions += reading.average.sums.size() - 1;
+  }
+  EXPECT_LE(additions, 4 * kHorizons);
 }
 
 TEST_F(Curve, RaisesNoFalseAlarmOverASweepOfCurves) {

@@ -88,9 +88,9 @@ std::vector<double> npy_cells(const std::string& bytes) {
   return cells;
 }
 
-Loaded::Loaded(Problem loaded)
+Loaded::Loaded(Problem loaded, const std::string& instruction_set)
     : problem(std::move(loaded)),
-      backend(cpu::open(1)),
+      backend(cpu::open(1, instruction_set)),
       model(backend->load(problem.distribution())),
       engine{problem, *model, backend->describe(), 1} {}
 

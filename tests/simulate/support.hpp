@@ -38,7 +38,7 @@ std::vector<double> npy_cells(const std::string& bytes);
 
 /// A problem on the CPU, for calls below the public API.
 struct Loaded {
-  explicit Loaded(Problem loaded);
+  explicit Loaded(Problem loaded, const std::string& instruction_set = "");
 
   Problem problem;
   std::unique_ptr<Backend> backend;
