@@ -2,13 +2,13 @@
 
 #include <cblas.h>
 #include <lapack.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "host/support/limits.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/threads.hpp"
 
 namespace sgdsim {
 namespace {
@@ -63,16 +63,14 @@ void LeastSquares::advance(Range chains, FitProgress& progress, Tally& tally) {
   const bool arrives = samples.end() == horizon;
 
   std::vector<MleTally> fits((group.end() - aligned + block_ - 1) / block_);
-#pragma omp parallel for num_threads(threads_)
-  for (std::size_t block = 0; block < fits.size(); ++block) {
+  cpu::parallel_for(fits.size(), threads_, [&](std::size_t block, int thread) {
     const std::uint64_t begin = std::max(aligned + block * block_, first);
     const Range own{begin, std::min(aligned + (block + 1) * block_, group.end()) - begin};
     const auto grams =
         std::span(progress.grams).subspan((begin - first) * cells, own.count * cells);
-    accumulate(own, samples, grams,
-               std::span(buffers_).subspan(omp_get_thread_num() * block_ * kChunk * width_));
+    accumulate(own, samples, grams, std::span(buffers_).subspan(thread * block_ * kChunk * width_));
     if (arrives) fits[block] = fit(grams);
-  }
+  });
   for (const std::size_t point : points) {
     for (const MleTally& block : fits) tally[point].mle.merge(block);
   }

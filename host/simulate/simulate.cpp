@@ -13,6 +13,7 @@
 #include "host/support/limits.hpp"
 #include "host/support/monitor.hpp"
 #include "host/support/shutdown.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "sgdsim/error.hpp"
 
 // A simulation is a series of rounds. In each, every rank takes one wave of consecutive chains, and
@@ -231,8 +232,11 @@ Simulation simulate(const Engine& engine, const Experiment& experiment, const Go
   WaveRunner runner(engine, shared, from_root(ranks, expected_chains(goal)));
   std::vector<std::string> engines = engine_labels(ranks, engine.device, runner.passes());
   const std::vector<WaveSizes> sizes = to_root(ranks, runner.sizes());
+  const auto drive = [&](Coordinator* coordinator) {
+    cpu::with_team(engine.threads, [&] { Driver(runner, ranks, coordinator, saves).run(); });
+  };
   if (!ranks.is_root()) {
-    Driver(runner, ranks, nullptr, saves).run();
+    drive(nullptr);
     return {};
   }
 
@@ -242,7 +246,7 @@ Simulation simulate(const Engine& engine, const Experiment& experiment, const Go
       .fewest = std::ranges::min(sizes, {}, &WaveSizes::fewest).fewest * ranks.size(),
       .most = std::ranges::min(sizes, {}, &WaveSizes::most).most * ranks.size()};
   Coordinator coordinator(std::move(snapshot), goal, logistics, std::move(engines), round);
-  Driver(runner, ranks, &coordinator, saves).run();
+  drive(&coordinator);
   Simulation simulation = coordinator.finish();
   simulation.shape = shape;
   simulation.chain_steps =

@@ -1,2 +1,2 @@
 sgdsim_room(support SOURCES limits.cpp module.cpp monitor.cpp shutdown.cpp tasks.cpp text.cpp
-  USES OpenMP::OpenMP_CXX fmt::fmt ${CMAKE_DL_LIBS})
+  USES sgdsim_threads fmt::fmt ${CMAKE_DL_LIBS})

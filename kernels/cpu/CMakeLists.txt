@@ -1,7 +1,10 @@
+# Apart from the rest, so that the readers and their fuzzers need not build the vector kernels.
+sgdsim_room(threads SOURCES threads.cpp USES OpenMP::OpenMP_CXX)
+
 sgdsim_room(cpu
   SOURCES algebra.cpp aligned_array.cpp blas_kernels.cpp cpu_backend.cpp reduce.cpp
           sample_source.cpp vector_kernels.cpp wave.cpp
-  USES sgdsim_backend sgdsim_linear_algebra fmt::fmt)
+  USES sgdsim_backend sgdsim_linear_algebra sgdsim_threads fmt::fmt)
 
 # Highway's headers are enough. Its targets are AVX-512, AVX2, SSE4, NEON and plain scalar code.
 target_include_directories(sgdsim_cpu

@@ -11,6 +11,7 @@
 #include "kernels/core/segments.hpp"
 #include "kernels/cpu/algebra.hpp"
 #include "kernels/cpu/stepper.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "kernels/cpu/wave.hpp"
 #include "sgdsim/error.hpp"
 
@@ -126,10 +127,10 @@ class CpuModel final : public Model {
   template <class Real>
   void draw_groups(const PrecisionKernels<Real>& kernels, const SampleSource<Real>& source,
                    std::uint64_t chains, std::uint64_t samples) const {
-#pragma omp parallel for num_threads(threads_) schedule(dynamic)
-    for (std::uint64_t first = 0; first < chains; first += kernels_.group_size) {
-      kernels.draw_alone(source, first, samples);
-    }
+    const std::size_t size = kernels_.group_size;
+    parallel_for((chains + size - 1) / size, threads_, [&](std::size_t group, int /*thread*/) {
+      kernels.draw_alone(source, group * size, samples);
+    });
   }
 
   Distribution distribution_;

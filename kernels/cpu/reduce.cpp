@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/cpu/serial_blas.hpp"
+#include "kernels/cpu/threads.hpp"
 
 namespace sgdsim::cpu {
 namespace {
@@ -17,14 +18,16 @@ using Eigen::Map;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// A chunk stays in the L2 cache, unless its matrices would then cost more to merge than to form.
+/// A chunk stays in the L2 cache, and leaves work for every thread of a small wave, unless its
+/// matrices would then cost more to merge than to form.
 std::uint64_t chunk_chains(std::size_t dim, Detail detail) {
   constexpr std::size_t kCachedEntries = 1 << 14;
-  return std::max<std::size_t>(kCachedEntries / dim, detail == Detail::matrices ? 512 : 1);
+  if (detail == Detail::matrices) return std::max<std::size_t>(kCachedEntries / dim, 512);
+  return std::clamp<std::size_t>(kCachedEntries / dim, 1, 256);
 }
 
 /// The sum of the columns' outer products.
-std::vector<double> gram(const Map<MatrixXd>& columns) {
+std::vector<double> gram(const MatrixXd& columns) {
   const auto dim = static_cast<int>(columns.rows());
   std::vector<double> entries(columns.rows() * columns.rows());
   cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, dim, static_cast<int>(columns.cols()), 1,
@@ -56,7 +59,7 @@ void centre(double* errors, Index chains, Moments& moments) {
 }
 
 /// Overwrites `errors`, which has a column for each chain.
-Moments reduce_chunk(Map<MatrixXd> errors, std::span<const double> eigenvalues, Detail detail,
+Moments reduce_chunk(MatrixXd& errors, std::span<const double> eigenvalues, Detail detail,
                      std::span<double> risks) {
   const Index dim = errors.rows();
   const Map<const VectorXd> lambda(eigenvalues.data(), dim);
@@ -87,20 +90,16 @@ Moments reduce(const ErrorReader& read, std::uint64_t chains, std::span<const do
   const auto dim = static_cast<Index>(eigenvalues.size());
   const std::uint64_t chunk = std::min(chains, chunk_chains(dim, detail));
   std::vector<double> risks(chains);
-  Moments total;
-#pragma omp parallel num_threads(threads) if (chains > chunk)
-  {
-    VectorXd errors(chunk * dim);
-#pragma omp for ordered schedule(static, 1)
-    for (std::uint64_t first = 0; first < chains; first += chunk) {
-      const auto count = static_cast<Index>(std::min(chunk, chains - first));
-      read({first, static_cast<std::uint64_t>(count)}, std::span(errors.data(), count * dim));
-      const Moments part = reduce_chunk({errors.data(), dim, count}, eigenvalues, detail,
-                                        std::span(&risks[first], count));
-#pragma omp ordered
-      total.merge(part);
-    }
-  }
+  std::vector<Moments> parts((chains + chunk - 1) / chunk);
+  parallel_for(parts.size(), threads, [&](std::size_t part, int /*thread*/) {
+    const Range own{part * chunk, std::min(chunk, chains - part * chunk)};
+    MatrixXd errors(dim, own.count);
+    read(own, std::span(errors.data(), errors.size()));
+    parts[part] =
+        reduce_chunk(errors, eigenvalues, detail, std::span(risks).subspan(own.first, own.count));
+  });
+  Moments total = std::move(parts.front());
+  for (const Moments& part : std::span(parts).subspan(1)) total.merge(part);
   total.diverged = std::erase_if(risks, [](double risk) { return !std::isfinite(risk); });
   keep_largest(risks);
   total.largest_risks.assign(risks.begin(), risks.end());

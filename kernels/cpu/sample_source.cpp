@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/cpu/threads.hpp"
+
 namespace sgdsim::cpu {
 namespace {
 
@@ -30,10 +32,13 @@ SampleSource<Real>::SampleSource(const Distribution& distribution, int threads)
                          [](double eigenvalue) { return std::sqrt(eigenvalue); });
   std::ranges::copy(distribution.noise_growth, noise_growth.data());
   std::ranges::copy(distribution.residuals, residuals.data());
-#pragma omp parallel for num_threads(threads)
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::copy_n(&distribution.features[row * dim], dim, &features[row * row_stride]);
-  }
+  constexpr std::size_t kRowsAtOnce = 4096;
+  parallel_for(rows / kRowsAtOnce + 1, threads, [&](std::size_t block, int /*thread*/) {
+    const std::size_t end = std::min<std::size_t>((block + 1) * kRowsAtOnce, rows);
+    for (std::size_t row = block * kRowsAtOnce; row < end; ++row) {
+      std::copy_n(&distribution.features[row * dim], dim, &features[row * row_stride]);
+    }
+  });
 }
 
 template struct SampleSource<float>;

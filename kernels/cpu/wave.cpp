@@ -1,13 +1,12 @@
 #include "kernels/cpu/wave.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cstring>
 #include <vector>
 
 #include "kernels/core/segments.hpp"
 #include "kernels/cpu/reduce.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "sgdsim/error.hpp"
 
 #ifdef __SSE2__
@@ -56,49 +55,40 @@ class CpuWave final : public Wave {
     chains_ = chains;
     step_ = 0;
     observed_.clear();
-#pragma omp parallel for num_threads(threads_) schedule(static)
-    for (std::size_t group = 0; group < groups(); ++group) {
+    for_each(groups(), [&](std::size_t group, int /*thread*/) {
       std::ranges::copy(first_errors_.span(), errors(group));
       for (std::size_t sum = 0; sum < settings_.sums; ++sum) {
         std::fill_n(totals(sum, group), group_size_, 0.0);
       }
-    }
+    });
   }
 
   void advance(std::uint64_t to_step, std::optional<std::size_t> sum) override {
     const std::uint32_t length = core::segment_length(dim(), settings_.batch);
     const std::uint64_t first_chain = chains_.first - first_lane();
-    // In small pieces, since a thread that shares its core falls behind.
-    const std::size_t chunk = groups() / (32 * threads_) + 1;
-#pragma omp parallel num_threads(threads_)
-    {
+    for_each(groups(), [&](std::size_t group, int thread) {
       [[maybe_unused]] const FlushSubnormals flush_subnormals;
-      Stepper<Real>& stepper = *steppers_[omp_get_thread_num()];
-#pragma omp for schedule(dynamic, chunk)
-      for (std::size_t group = 0; group < groups(); ++group) {
-        for (std::uint64_t step = step_; step < to_step;) {
-          const std::uint64_t end = core::segment_end(step, to_step, length);
-          stepper.advance(first_chain + group * layout_.chains, {step, end - step}, errors(group),
-                          sum ? totals(*sum, group) : nullptr);
-          step = end;
-        }
+      for (std::uint64_t step = step_; step < to_step;) {
+        const std::uint64_t end = core::segment_end(step, to_step, length);
+        steppers_[thread]->advance(first_chain + group * layout_.chains, {step, end - step},
+                                   errors(group), sum ? totals(*sum, group) : nullptr);
+        step = end;
       }
-    }
+    });
     step_ = to_step;
   }
 
   void clear(std::size_t sum) override { std::fill_n(totals(sum, 0), groups() * group_size_, 0.0); }
 
   void fold(std::span<const std::size_t> sums) override {
-#pragma omp parallel for num_threads(threads_) schedule(static)
-    for (std::size_t group = 0; group < groups(); ++group) {
+    for_each(groups(), [&](std::size_t group, int /*thread*/) {
       for (std::size_t k = sums.size(); k-- > 1;) {
         const double* const later = totals(sums[k], group);
         double* const earlier = totals(sums[k - 1], group);
 #pragma omp simd
         for (std::size_t at = 0; at < group_size_; ++at) earlier[at] += later[at];
       }
-    }
+    });
   }
 
   Moments reduce(const Estimate& estimate, Detail detail) override {
@@ -113,8 +103,7 @@ class CpuWave final : public Wave {
   void observe(std::size_t variant) override {
     const std::span<double> risks = observed(variant).first;
     const std::span<double> traces = observed(variant).second;
-#pragma omp parallel for num_threads(threads_) schedule(static)
-    for (std::size_t chain = 0; chain < chains_.count; ++chain) {
+    for_each(chains_.count, [&](std::size_t chain, int /*thread*/) {
       const Real* const error = &errors_[offset(variant, chain)];
       double twice_risk = 0;
       double trace = 0;
@@ -125,7 +114,7 @@ class CpuWave final : public Wave {
       }
       risks[chain] += twice_risk / 2;
       traces[chain] += trace;
-    }
+    });
   }
 
   Observations observations(std::size_t variant) override {
@@ -162,6 +151,15 @@ class CpuWave final : public Wave {
   [[nodiscard]] Real* errors(std::size_t group) const { return &errors_[group * group_size_]; }
   [[nodiscard]] double* totals(std::size_t sum, std::size_t group) const {
     return &totals_[(sum * most_groups_ + group) * group_size_];
+  }
+
+  /// Calls visit(index, thread) in small runs, since a thread that shares its core falls behind.
+  void for_each(std::size_t count, const auto& visit) const {
+    const std::size_t run = count / (32 * threads_) + 1;
+    parallel_for((count + run - 1) / run, threads_, [&](std::size_t task, int thread) {
+      const std::size_t end = std::min((task + 1) * run, count);
+      for (std::size_t index = task * run; index < end; ++index) visit(index, thread);
+    });
   }
 
   /// Where the first coordinate lies of a chain counted from the wave's first.

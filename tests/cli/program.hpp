@@ -21,8 +21,7 @@ class Program : public testing::Test {
   }
 
   [[nodiscard]] Outcome shell(const std::string& script) const {
-    // Tests share the processors, where threads that spin for each other waste them.
-    return Shell("export OMP_WAIT_POLICY=passive\n" + script, folder.path()).wait();
+    return Shell(script, folder.path()).wait();
   }
 
   /// Expects no result, and one line on standard error.

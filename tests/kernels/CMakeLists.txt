@@ -7,7 +7,8 @@ target_compile_options(sgdsim_backend_suite PRIVATE -O1)
 add_library(sgdsim_cpu_under_test OBJECT cpu_backends.cpp)
 target_link_libraries(sgdsim_cpu_under_test PUBLIC sgdsim_cpu GTest::gtest)
 
-sgdsim_test(kernels SLOW SOURCES cpu_test.cpp USES sgdsim_backend_suite sgdsim_cpu_under_test)
+sgdsim_test(kernels SLOW SOURCES cpu_test.cpp threads_test.cpp
+  USES sgdsim_backend_suite sgdsim_cpu_under_test)
 
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
