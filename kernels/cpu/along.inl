@@ -16,7 +16,10 @@ class AlongWalk {
   }
 
   [[nodiscard]] std::size_t tile_length() const { return kMostPicks; }
-  void draw(const Philox& philox, Range samples) { picks_ = row_picks_.draw(philox, samples); }
+  void draw(const Philox& philox, Range samples) {
+    picks_ = row_picks_.draw(philox, samples);
+    chains_ = round_up(philox.chains(), kPack);
+  }
 
   /// One step for each of the first `count` samples drawn.
   template <bool kSummed>
@@ -40,7 +43,7 @@ class AlongWalk {
   void add_update(std::size_t sample, Rule<Real> rule, const Real* errors, Real* updates) const {
     const Rows rows = rows_;
     const std::uint32_t* const picks = picks_ + sample * kGroup;
-    for (std::size_t chain = 0; chain < kGroup; chain += kPack) {
+    for (std::size_t chain = 0; chain < chains_; chain += kPack) {
       Pack gains;
       spread<Real>(gains_at(picks + chain, rule, errors + chain * rows.stride), gains);
 #pragma GCC unroll 4
@@ -113,9 +116,9 @@ class AlongWalk {
   HWY_NOINLINE void step_teams(std::size_t count, Rule<Real> rule, Real* errors, Real* sums) const {
     const Rows rows{rows_.features, rows_.residuals,
                     kLines == kManyLines ? rows_.stride : kLines * kLine};
-    const std::size_t team = team_;
+    const std::size_t team = HWY_MIN(team_, chains_);
     const std::size_t ahead = ahead_;
-    for (std::size_t first = 0; first < kGroup; first += team) {
+    for (std::size_t first = 0; first < chains_; first += team) {
       const std::uint32_t* const picks = picks_ + first;
       Lanes<Real> packed_gains[kGroup / kPack];
       for (std::size_t chain = 0; chain < team; chain += kPack) {
@@ -183,4 +186,5 @@ class AlongWalk {
   std::size_t ahead_;  ///< Rows are asked for this many of a team's steps before their use.
   RowPicks row_picks_;
   const std::uint32_t* picks_ = nullptr;
+  std::size_t chains_ = 0;  ///< Those that step, in whole packs.
 };

@@ -84,14 +84,14 @@ class CpuModel final : public Model {
     return std::min(groups, affordable - 1) * kernels_.group_size;
   }
 
-  std::unique_ptr<Wave> wave(const ChainSettings& settings, std::uint64_t capacity) override {
+  std::unique_ptr<Wave> wave(const ChainSettings& settings, std::uint64_t /*capacity*/) override {
     const Shape shape = settings.shape == "along" ? Shape::along : Shape::across;
     if (settings.precision == Precision::f32) {
       return make_wave<float>({kernels_.f32, f32(), distribution_.eigenvalues, shape, threads_},
-                              settings, capacity);
+                              settings);
     }
     return make_wave<double>({kernels_.f64, f64(), distribution_.eigenvalues, shape, threads_},
-                             settings, capacity);
+                             settings);
   }
 
   void replay(std::uint64_t seed, Range chains, Range samples, std::span<double> out) override {

@@ -27,8 +27,8 @@ class GroupStepper final : public Stepper<Real> {
         sums_(panel_ * settings.variants.size()),
         updates_(settings.batch > 1 ? sums_.size() : 0) {}
 
-  void advance(std::uint64_t first_chain, Range steps, Real* errors, double* totals) override {
-    const Philox philox(settings_.seed, first_chain);
+  void advance(Range chains, Range steps, Real* errors, double* totals) override {
+    const Philox philox(settings_.seed, chains.first, chains.count);
     const std::uint64_t end = steps.end() * settings_.batch;
     for (std::uint64_t first = steps.first * settings_.batch; first < end;) {
       const Range samples = tile_from(first, end, walk_.tile_length());

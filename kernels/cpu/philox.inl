@@ -49,12 +49,16 @@ HWY_INLINE WordPair multiply_wide_swapped(Word words, std::uint32_t factor) {
 /// One group's generator. Words 2 and 3 of a counter stay in swap_middle's order between rounds.
 class Philox {
  public:
-  Philox(std::uint64_t seed, std::uint64_t first_chain) : first_chain_(first_chain) {
+  Philox(std::uint64_t seed, std::uint64_t first_chain, std::size_t chains = kGroup)
+      : first_chain_(first_chain), chains_(chains) {
     for (std::uint32_t round = 0; round < kRounds; ++round) {
       key0_[round] = splat(core::low_word(seed) + round * kKeyStep0);
       key1_[round] = splat(core::high_word(seed) + round * kKeyStep1);
     }
   }
+
+  /// How many of the group's lanes, from the first, are wanted. It draws for all of them.
+  [[nodiscard]] std::size_t chains() const { return chains_; }
 
   /// Writes kGroupBlock words for each block.
   void fill(core::Stream stream, Range blocks, std::uint32_t* out) const {
@@ -148,4 +152,5 @@ class Philox {
   Word key0_[kRounds];
   Word key1_[kRounds];
   std::uint64_t first_chain_;
+  std::size_t chains_;
 };

@@ -34,9 +34,10 @@ class Stepper {
  public:
   virtual ~Stepper() = default;
 
-  /// Takes these steps, which lie in one segment. `errors` has a panel for each variant, and so has
-  /// `totals` unless it is null.
-  virtual void advance(std::uint64_t first_chain, Range steps, Real* errors, double* totals) = 0;
+  /// Takes these steps, which lie in one segment. `chains` begin a group, and what its other lanes
+  /// then hold means nothing. `errors` has a panel for each variant, and so has `totals` unless it
+  /// is null.
+  virtual void advance(Range chains, Range steps, Real* errors, double* totals) = 0;
 };
 
 template <class Real>

@@ -80,6 +80,7 @@ class TableSampler {
 
   void fill(const Philox& philox, Range samples, const Tile<Real>& tile) {
     const std::uint32_t* const picks = picks_.draw(philox, samples);
+    if (philox.chains() <= kGroup / 4) return copy_few(picks, samples.count, philox.chains(), tile);
     // The shortest rows are mostly address arithmetic, unless their length is a constant.
     if (source_.row_stride == 4) return copy_rows<4>(picks, samples.count, tile);
     if (source_.row_stride == 8) return copy_rows<8>(picks, samples.count, tile);
@@ -88,6 +89,20 @@ class TableSampler {
 
  private:
   static constexpr std::size_t kAnyLength = 0;
+
+  /// Reads no row for the other lanes.
+  void copy_few(const std::uint32_t* picks, std::size_t count, std::size_t chains,
+                const Tile<Real>& tile) const {
+    for (std::size_t lane = 0; lane < chains; ++lane) {
+      for (std::size_t sample = 0; sample < count; ++sample) {
+        const std::size_t pick = picks[sample * kGroup + lane];
+        const Real* const row = &source_.features[pick * source_.row_stride];
+        Real* const out = tile.features(sample) + lane;
+        for (std::size_t i = 0; i < source_.dim; ++i) out[i * kGroup] = row[i];
+        tile.residuals(sample)[lane] = source_.residuals[pick];
+      }
+    }
+  }
 
   template <std::size_t kLength>
   HWY_NOINLINE void copy_rows(const std::uint32_t* picks, std::size_t count,

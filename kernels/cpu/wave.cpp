@@ -32,31 +32,20 @@ class FlushSubnormals {
 template <class Real>
 class CpuWave final : public Wave {
  public:
-  CpuWave(const WaveSetup<Real>& setup, ChainSettings settings, std::uint64_t capacity)
+  CpuWave(const WaveSetup<Real>& setup, ChainSettings settings)
       : setup_(setup),
         settings_(std::move(settings)),
         layout_(setup.kernels.layout(setup.shape, setup.source)),
-        group_size_(layout_.size * settings_.variants.size()),
-        // One more group, since the chains need not begin on a group's first lane.
-        most_groups_((capacity + 2 * layout_.chains - 2) / layout_.chains),
-        threads_(static_cast<int>(std::min<std::size_t>(setup.threads, most_groups_))),
-        first_errors_(group_size_),
-        errors_(most_groups_ * group_size_),
-        totals_(settings_.sums * errors_.size()) {
-    for (int thread = 0; thread < threads_; ++thread) {
-      steppers_.push_back(setup.kernels.stepper(setup.shape, setup.source, settings_));
-    }
-    for (std::size_t variant = 0; variant < settings_.variants.size(); ++variant) {
-      if (!settings_.variants[variant].at_optimum) fill_with_start(variant);
-    }
-  }
+        group_size_(layout_.size * settings_.variants.size()) {}
 
   void start(Range chains) override {
     chains_ = chains;
     step_ = 0;
     observed_.clear();
+    if (groups() > most_groups_) make_room();
+    start_first_group();
     for_each(groups(), [&](std::size_t group, int /*thread*/) {
-      std::ranges::copy(first_errors_.span(), errors(group));
+      if (group > 0) std::copy_n(errors(0), group_size_, errors(group));
       for (std::size_t sum = 0; sum < settings_.sums; ++sum) {
         std::fill_n(totals(sum, group), group_size_, 0.0);
       }
@@ -68,10 +57,12 @@ class CpuWave final : public Wave {
     const std::uint64_t first_chain = chains_.first - first_lane();
     for_each(groups(), [&](std::size_t group, int thread) {
       [[maybe_unused]] const FlushSubnormals flush_subnormals;
+      const std::uint64_t first = first_chain + group * layout_.chains;
+      const Range chains{first, std::min(layout_.chains, chains_.end() - first)};
       for (std::uint64_t step = step_; step < to_step;) {
         const std::uint64_t end = core::segment_end(step, to_step, length);
-        steppers_[thread]->advance(first_chain + group * layout_.chains, {step, end - step},
-                                   errors(group), sum ? totals(*sum, group) : nullptr);
+        steppers_[thread]->advance(chains, {step, end - step}, errors(group),
+                                   sum ? totals(*sum, group) : nullptr);
         step = end;
       }
     });
@@ -155,8 +146,9 @@ class CpuWave final : public Wave {
 
   /// Calls visit(index, thread) in small runs, since a thread that shares its core falls behind.
   void for_each(std::size_t count, const auto& visit) const {
-    const std::size_t run = count / (32 * threads_) + 1;
-    parallel_for((count + run - 1) / run, threads_, [&](std::size_t task, int thread) {
+    const auto threads = static_cast<int>(steppers_.size());
+    const std::size_t run = count / (32 * steppers_.size()) + 1;
+    parallel_for((count + run - 1) / run, threads, [&](std::size_t task, int thread) {
       const std::size_t end = std::min((task + 1) * run, count);
       for (std::size_t index = task * run; index < end; ++index) visit(index, thread);
     });
@@ -169,11 +161,26 @@ class CpuWave final : public Wave {
            lane % layout_.chains * layout_.chain_stride;
   }
 
-  void fill_with_start(std::size_t variant) {
-    for (std::size_t chain = 0; chain < layout_.chains; ++chain) {
-      Real* const error = &first_errors_[offset(variant, chain)];
+  /// Not before start(), since the number of groups depends on the lane where the chains begin.
+  void make_room() {
+    most_groups_ = groups();
+    totals_ = {};  // There may be no room for two.
+    errors_ = AlignedArray<Real>(most_groups_ * group_size_);
+    totals_ = AlignedArray<double>(settings_.sums * errors_.size());
+    while (steppers_.size() < std::min<std::size_t>(setup_.threads, most_groups_)) {
+      steppers_.push_back(setup_.kernels.stepper(setup_.shape, setup_.source, settings_));
+    }
+  }
+
+  void start_first_group() {
+    std::fill_n(errors(0), group_size_, Real{0});
+    for (std::size_t variant = 0; variant < settings_.variants.size(); ++variant) {
+      if (settings_.variants[variant].at_optimum) continue;
       for (std::size_t i = 0; i < dim(); ++i) {
-        error[i * layout_.coordinate_stride] = static_cast<Real>(settings_.start[i]);
+        Real* const entry = errors(0) + variant * layout_.size + i * layout_.coordinate_stride;
+        for (std::size_t lane = 0; lane < layout_.chains; ++lane) {
+          entry[lane * layout_.chain_stride] = static_cast<Real>(settings_.start[i]);
+        }
       }
     }
   }
@@ -218,9 +225,7 @@ class CpuWave final : public Wave {
   ChainSettings settings_;
   PanelLayout layout_;
   std::size_t group_size_;  ///< Entries in a group's panels, one for each variant.
-  std::size_t most_groups_;
-  int threads_;
-  AlignedArray<Real> first_errors_;  ///< A group at step 0.
+  std::size_t most_groups_ = 0;
   AlignedArray<Real> errors_;
   AlignedArray<double> totals_;
   std::vector<double> observed_;
@@ -232,14 +237,11 @@ class CpuWave final : public Wave {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Wave> make_wave(const WaveSetup<Real>& setup, const ChainSettings& settings,
-                                std::uint64_t capacity) {
-  return std::make_unique<CpuWave<Real>>(setup, settings, capacity);
+std::unique_ptr<Wave> make_wave(const WaveSetup<Real>& setup, const ChainSettings& settings) {
+  return std::make_unique<CpuWave<Real>>(setup, settings);
 }
 
-template std::unique_ptr<Wave> make_wave(const WaveSetup<float>&, const ChainSettings&,
-                                         std::uint64_t);
-template std::unique_ptr<Wave> make_wave(const WaveSetup<double>&, const ChainSettings&,
-                                         std::uint64_t);
+template std::unique_ptr<Wave> make_wave(const WaveSetup<float>&, const ChainSettings&);
+template std::unique_ptr<Wave> make_wave(const WaveSetup<double>&, const ChainSettings&);
 
 }  // namespace sgdsim::cpu

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -20,7 +19,6 @@ struct WaveSetup {
 };
 
 template <class Real>
-std::unique_ptr<Wave> make_wave(const WaveSetup<Real>& setup, const ChainSettings& settings,
-                                std::uint64_t capacity);
+std::unique_ptr<Wave> make_wave(const WaveSetup<Real>& setup, const ChainSettings& settings);
 
 }  // namespace sgdsim::cpu

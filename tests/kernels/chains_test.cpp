@@ -266,6 +266,28 @@ TEST_P(Chains, PausingAndRestoringChangeNoBit) {
   }
 }
 
+TEST_P(Chains, AFewHaveTheBitsThatTheyHaveAmongMany) {
+  for (const std::size_t dim : {3, 70}) {
+    Experiment experiment(backend(), {Family::table, dim});
+    for (const std::uint64_t batch : {1, 3}) {
+      experiment.settings.batch = batch;
+      const auto average_of = [&](std::uint64_t chains) {
+        const auto wave = experiment.start({0, chains});
+        wave->advance(9, 0);
+        return experiment.read(*wave, {0, {0}, 9}, chains);
+      };
+      for (const std::string& shape : experiment.shapes(32)) {
+        experiment.settings.shape = shape;
+        const std::vector<double> many = average_of(32);
+        for (const std::uint64_t chains : {1, 5, 11, 21}) {
+          EXPECT_EQ(average_of(chains), std::vector(many.data(), many.data() + chains * dim))
+              << describe(experiment) << ", " << chains << " chains";
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Chains, SumsCombineIntoWindowsAndAWaveStartsAfresh) {
   Experiment experiment(backend(), {.precision = Precision::f64});
   experiment.settings.sums = 3;
