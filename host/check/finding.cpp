@@ -24,13 +24,19 @@ double relative_error(const Finding& finding) {
   return finding.comparison.risk_error.total() / finding.exact_risk;
 }
 
-std::string more_chains(const Finding& finding) {
+/// The advice to have so many chains, in terms of what held them back.
+std::string reaching(const std::string& chains, const Evidence& point) {
+  return point.out_of_time ? "enough --max-seconds for " + chains : chains;
+}
+
+std::string more_chains(const Finding& finding, const Evidence& point) {
   constexpr double kMostChainsAdvised = 1e9;
   // Twice the precision that is needed, since larger samples find larger values.
   const double needed = static_cast<double>(finding.simulated->risk.count) *
                         std::pow(2 * relative_error(finding) / kLargestRelativeError, 2);
   if (!(needed <= kMostChainsAdvised)) return "fewer steps or a smaller step size";
-  return fmt::format("about {} chains", with_commas(std::llround(two_digits(needed, std::ceil))));
+  const std::string chains = with_commas(std::llround(two_digits(needed, std::ceil)));
+  return reaching(fmt::format("about {} chains", chains), point);
 }
 
 std::string_view statistics_at(Detail detail) {
@@ -99,6 +105,7 @@ std::string Reasons::cause(const Finding& finding) const {
     case Doubt::out_of_range:
       return "its numbers are too large or too small for this precision";
     case Doubt::few_chains:
+      if (finding.simulated->risk.count == 0) return "no chain finished";
       return "standard errors from " + counted(finding.simulated->risk.count, "chain") +
              " cannot be trusted";
     case Doubt::fourth_moments:
@@ -133,7 +140,7 @@ std::string Reasons::remedy(const Finding& finding) const {
     case Doubt::out_of_range:
       return in_f32 ? "--precision f64" : "rescaling the problem";
     case Doubt::few_chains:
-      return fmt::format("{} chains, or better 4,096,", kFewestChains);
+      return reaching(fmt::format("{} chains, or better 4,096,", kFewestChains), point_);
     case Doubt::fourth_moments:
       return smaller_step();
     case Doubt::heavy_tail:
@@ -150,7 +157,7 @@ std::string Reasons::remedy(const Finding& finding) const {
     case Doubt::none:
       break;
   }
-  return more_chains(finding);
+  return more_chains(finding, point_);
 }
 
 std::string Reasons::doubted(const Finding& finding) const {

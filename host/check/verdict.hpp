@@ -28,6 +28,7 @@ struct Evidence {
   const Moments* average = nullptr;
   std::optional<SavedRounding> last_rounding{};
   std::optional<SavedRounding> average_rounding{};
+  bool out_of_time = false;  ///< Whether --max-seconds is why there are no more chains.
 };
 
 struct Judgement {

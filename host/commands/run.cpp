@@ -96,6 +96,7 @@ void add_verdicts(Result& result, const Checker& checker, std::vector<Evidence> 
   for (std::size_t point = 0; point < evidence.size(); ++point) {
     evidence[point].last = &simulation.points[point].last.error;
     evidence[point].average = &simulation.points[point].average.error;
+    evidence[point].out_of_time = simulation.stopped_by == StoppedBy::max_seconds;
   }
   const std::vector<Judgement> judgements =
       checker.judge(simulation.f32_chains > 0 ? Precision::f32 : Precision::f64, evidence);

@@ -125,6 +125,12 @@ TEST(MaxSeconds, SaysSoWhenNoChainCanFinish) {
   EXPECT_TRUE(std::isnan(point.simulated->average->risk));
   EXPECT_EQ(point.verdict, Verdict::inconclusive);
   EXPECT_THAT(result.warnings, Contains(HasSubstr("no chain finished")));
+  EXPECT_THAT(point.reason, HasSubstr("no chain finished; enough --max-seconds for 256 chains"));
+}
+
+TEST(MaxSeconds, IsNotBlamedForChainsThatWereNotAskedFor) {
+  EXPECT_THAT(run_with("--dim 2 --steps 20 --chains 9 --max-seconds 1000").points.at(0).reason,
+              HasSubstr("9 chains cannot be trusted; 256 chains"));
 }
 
 TEST(Progress, RisesToOneAndCanInterrupt) {
