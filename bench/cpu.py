@@ -1,9 +1,10 @@
 """Measures the CPU back end away from the grid: every size, instruction sets, threads, start-up."""
 
+import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from figures import Figure, median, ratio, report, sgdsim, simulating, whole_command
+from figures import RAND, Figure, median, ratio, report, sgdsim, simulating, whole_command
 
 GRID = (4, 16, 64, 256)
 
@@ -62,5 +63,18 @@ def small_jobs() -> Iterator[Figure]:
     yield Figure("a small run, from start to exit, in ms", 1000 * small, at_most=50)
 
 
+def sharing() -> Iterator[Figure]:
+    curve = f"{RAND} --curve 300"
+    two, one = (simulating(f"{curve} --threads {n}", "taskset -c 0,1") for n in (2, 1))
+    spinning = simulating(f"{curve} --threads 2", "taskset -c 0,1 env OMP_WAIT_POLICY=active")
+    yield Figure("300 horizons: time over that of spinning threads", ratio(two, spinning))
+    with subprocess.Popen(["taskset", "-c", "0,1", "sh", "-c", "while :; do :; done"]) as busy:
+        try:
+            share = ratio(two, one)
+        finally:
+            busy.kill()
+    yield Figure("  beside a busy loop: two threads' time over one's", share, at_most=1.2)
+
+
 if __name__ == "__main__":
-    report(__doc__, gaussian_sizes, table_sizes, hardware, small_jobs)
+    report(__doc__, gaussian_sizes, table_sizes, hardware, small_jobs, sharing)

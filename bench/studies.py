@@ -1,7 +1,7 @@
 """Times the exact theory, and what sweeps, curves and --decompose add to one run."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -40,5 +40,12 @@ def one_pass() -> Iterator[Figure]:
         yield Figure("  --decompose, where the bias needs f64", cost(dim, 10**5, "--decompose"))
 
 
+def long_curves() -> Iterator[Figure]:
+    def curve(horizons: int) -> Callable[[], float]:
+        return simulating(f"--dim 16 --steps 1e5 --chains 1024 --curve {horizons}")
+
+    yield Figure("10,000 horizons over 2,500", ratio(curve(10_000), curve(2500)), at_most=4)
+
+
 if __name__ == "__main__":
-    report(__doc__, theory, one_pass)
+    report(__doc__, theory, one_pass, long_curves)
