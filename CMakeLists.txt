@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sgdsim VERSION 0.1.0 LANGUAGES CXX
+project(sgdsim VERSION 0.1.1 LANGUAGES CXX
   DESCRIPTION "Monte Carlo simulator of SGD on least squares, checked against exact theory")
 
 option(SGDSIM_CUDA "Build the CUDA module, where nvcc exists" ON)

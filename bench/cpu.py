@@ -66,14 +66,12 @@ def small_jobs() -> Iterator[Figure]:
 def sharing() -> Iterator[Figure]:
     curve = f"{RAND} --curve 300"
     two, one = (simulating(f"{curve} --threads {n}", "taskset -c 0,1") for n in (2, 1))
-    spinning = simulating(f"{curve} --threads 2", "taskset -c 0,1 env OMP_WAIT_POLICY=active")
-    yield Figure("300 horizons: time over that of spinning threads", ratio(two, spinning))
     with subprocess.Popen(["taskset", "-c", "0,1", "sh", "-c", "while :; do :; done"]) as busy:
         try:
             share = ratio(two, one)
         finally:
             busy.kill()
-    yield Figure("  beside a busy loop: two threads' time over one's", share, at_most=1.2)
+    yield Figure("beside a busy loop: two threads' time over one's", share, at_most=1.2)
 
 
 if __name__ == "__main__":

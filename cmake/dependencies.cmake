@@ -4,8 +4,9 @@ find_package(fmt 9 REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(TBB 2021.6 REQUIRED)
 
-# We call BLAS from our own OpenMP threads. Debian's serial build gives wrong results when so called,
+# We call BLAS from our own threads. Debian's serial build gives wrong results when so called,
 # and its pthread build starts a thread pool in every process, so ask for the OpenMP one.
 find_library(SGDSIM_OPENBLAS openblas PATH_SUFFIXES openblas-openmp REQUIRED)
 find_path(SGDSIM_CBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas-openmp openblas REQUIRED)

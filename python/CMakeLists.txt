@@ -16,7 +16,7 @@ find_package(nanobind CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sgdsim)
 nanobind_add_module(sgdsim_python NB_SUPPRESS_WARNINGS bindings.cpp)
 target_link_libraries(sgdsim_python
-  PRIVATE sgdsim_library sgdsim_settings nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  PRIVATE sgdsim_library sgdsim_settings nlohmann_json::nlohmann_json)
 set_target_properties(sgdsim_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})

@@ -9,7 +9,6 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
-#include <omp.h>
 
 #include <chrono>
 #include <exception>
@@ -22,6 +21,7 @@
 #include "host/output/json.hpp"
 #include "host/output/json_reader.hpp"
 #include "host/output/matrices.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "python/objects.hpp"
 #include "sgdsim/sgdsim.hpp"
 
@@ -223,7 +223,7 @@ void bind(nb::module_& module) {
     replace_file(path, std::string_view(contents.c_str(), contents.size()));
   });
   module.def("version", &version);
-  module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+  module.def("release_threads", &cpu::release_threads);
 }
 
 }  // namespace

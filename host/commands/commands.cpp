@@ -3,6 +3,7 @@
 #include <new>
 #include <optional>
 
+#include "host/commands/backends.hpp"
 #include "host/commands/bench.hpp"
 #include "host/commands/bounds.hpp"
 #include "host/commands/check.hpp"
@@ -16,6 +17,7 @@
 #include "host/support/monitor.hpp"
 #include "kernels/cpu/blas_kernels.hpp"
 #include "kernels/cpu/serial_blas.hpp"
+#include "kernels/cpu/threads.hpp"
 
 namespace sgdsim {
 namespace {
@@ -55,8 +57,12 @@ Result execute(Command command, const Options& options, const Monitor& monitor,
   const cpu::SerialBlas serial_blas;
   std::optional<OutputFolder> folder;
   if (options.out && job_ranks().is_root()) folder.emplace(*options.out, options, command);
-  Result result = compute(command, options, options.out ? Purpose::whole : purpose,
-                          folder && options.save_chains ? folder->stage() : "");
+  const bool is_shared = command == Command::run;
+  Result result;
+  cpu::with_team(thread_count(is_shared ? for_this_rank(options, job_ranks()) : options), [&] {
+    result = compute(command, options, options.out ? Purpose::whole : purpose,
+                     folder && options.save_chains ? folder->stage() : "");
+  });
   if (folder) folder->commit(result);
   return result;
 } catch (const std::bad_alloc&) {

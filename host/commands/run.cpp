@@ -23,14 +23,6 @@
 namespace sgdsim {
 namespace {
 
-/// Ranks on one machine divide its processors, unless --threads says otherwise.
-Options for_this_rank(Options options, const Ranks& ranks) {
-  if (options.threads || ranks.local_size() == 1) return options;
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size();
-  options.threads = std::clamp(share, 1, thread_count(options));
-  return options;
-}
-
 /// A launcher gives standard input to one rank at most.
 void refuse_standard_input(const Options& options) {
   for (const OptionSpec& option : option_table()) {
@@ -152,6 +144,13 @@ Result lead_run(const Options& options, Study& study, const Engine& engine, Logi
 }
 
 }  // namespace
+
+Options for_this_rank(Options options, const Ranks& ranks) {
+  if (options.threads || ranks.local_size() == 1) return options;
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size();
+  options.threads = std::clamp(share, 1, thread_count(options));
+  return options;
+}
 
 Result run_command(const Options& options, const std::filesystem::path& chains_folder) {
   const Ranks ranks = job_ranks();

@@ -13,7 +13,6 @@
 #include "host/support/limits.hpp"
 #include "host/support/monitor.hpp"
 #include "host/support/shutdown.hpp"
-#include "kernels/cpu/threads.hpp"
 #include "sgdsim/error.hpp"
 
 // A simulation is a series of rounds. In each, every rank takes one wave of consecutive chains, and
@@ -199,8 +198,10 @@ std::optional<std::string> common_shape(const std::vector<Pass>& passes) {
 /// Equal labels mean that a saved wave can be restored.
 std::vector<std::string> engine_labels(const Ranks& ranks, const DeviceInfo& device,
                                        const std::vector<Pass>& passes) {
+  constexpr const char* kOldestReadable =
+      "0.1.0";  // It rises only if saved waves become unreadable.
   std::string label =
-      fmt::format("sgdsim {}, {}, {}", SGDSIM_VERSION, device.backend, device.architecture);
+      fmt::format("sgdsim {}, {}, {}", kOldestReadable, device.backend, device.architecture);
   for (const Pass& pass : passes) {
     label += fmt::format(", {} {}", pass.settings.shape,
                          pass.settings.precision == Precision::f32 ? "f32" : "f64");
@@ -232,11 +233,8 @@ Simulation simulate(const Engine& engine, const Experiment& experiment, const Go
   WaveRunner runner(engine, shared, from_root(ranks, expected_chains(goal)));
   std::vector<std::string> engines = engine_labels(ranks, engine.device, runner.passes());
   const std::vector<WaveSizes> sizes = to_root(ranks, runner.sizes());
-  const auto drive = [&](Coordinator* coordinator) {
-    cpu::with_team(engine.threads, [&] { Driver(runner, ranks, coordinator, saves).run(); });
-  };
   if (!ranks.is_root()) {
-    drive(nullptr);
+    Driver(runner, ranks, nullptr, saves).run();
     return {};
   }
 
@@ -246,7 +244,7 @@ Simulation simulate(const Engine& engine, const Experiment& experiment, const Go
       .fewest = std::ranges::min(sizes, {}, &WaveSizes::fewest).fewest * ranks.size(),
       .most = std::ranges::min(sizes, {}, &WaveSizes::most).most * ranks.size()};
   Coordinator coordinator(std::move(snapshot), goal, logistics, std::move(engines), round);
-  drive(&coordinator);
+  Driver(runner, ranks, &coordinator, saves).run();
   Simulation simulation = coordinator.finish();
   simulation.shape = shape;
   simulation.chain_steps =

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "host/support/monitor.hpp"
+#include "host/support/tasks.hpp"
 
 namespace sgdsim {
 namespace {
@@ -88,25 +88,19 @@ class Window {
 
 void fill_off_diagonal(Dynamics& dynamics, const Vector& start, const Schedule& schedule,
                        int threads, ExactPoint& point) {
-  constexpr Index kColumnsAtOnce = 64;
   const Index dim = start.size();
   const Window window(dynamics, schedule);
   Matrix& last = point.last.covariance;
   Matrix& average = point.average.covariance;
-  for (Index first = 0; first < dim; first += kColumnsAtOnce) {
-    interruption_point();
-    const Index end = std::min(dim, first + kColumnsAtOnce);
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (dim > kColumnsAtOnce)
-    for (Index j = first; j < end; ++j) {
-      for (Index i = j + 1; i < dim; ++i) {
-        const double product = start[i] * start[j];
-        if (product == 0) continue;
-        const Entry entry(dynamics.step().a, static_cast<double>(schedule.batch), i, j);
-        last(i, j) = last(j, i) = product * entry.covariance(schedule.steps);
-        average(i, j) = average(j, i) = product * window.covariance(entry);
-      }
+  for_each_task(dim, threads, [&](Index j) {
+    for (Index i = j + 1; i < dim; ++i) {
+      const double product = start[i] * start[j];
+      if (product == 0) continue;
+      const Entry entry(dynamics.step().a, static_cast<double>(schedule.batch), i, j);
+      last(i, j) = last(j, i) = product * entry.covariance(schedule.steps);
+      average(i, j) = average(j, i) = product * window.covariance(entry);
     }
-  }
+  });
 }
 
 }  // namespace sgdsim

@@ -1,5 +1,5 @@
 # Apart from the rest, so that the readers and their fuzzers need not build the vector kernels.
-sgdsim_room(threads SOURCES threads.cpp USES OpenMP::OpenMP_CXX)
+sgdsim_room(threads SOURCES threads.cpp USES OpenMP::OpenMP_CXX TBB::tbb)
 
 sgdsim_room(cpu
   SOURCES algebra.cpp aligned_array.cpp blas_kernels.cpp cpu_backend.cpp reduce.cpp

@@ -1,12 +1,13 @@
 #include "kernels/cpu/algebra.hpp"
 
 #include <cblas.h>
-#include <omp.h>
 
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <vector>
+
+#include "kernels/cpu/threads.hpp"
 
 namespace sgdsim::cpu {
 namespace {
@@ -60,12 +61,12 @@ class BlasAlgebra final : public Algebra {
   void gemv(const DeviceMatrix& a, const DeviceMatrix& x, DeviceMatrix& y) override {
     constexpr Index kBlockRows = 512;
     const Index rows = a.rows();
-#pragma omp parallel for num_threads(threads_) if (rows > kBlockRows)
-    for (Index first = 0; first < rows; first += kBlockRows) {
+    parallel_for((rows + kBlockRows - 1) / kBlockRows, threads_, [&](Index block, int /*thread*/) {
+      const Index first = block * kBlockRows;
       cblas_dgemv(CblasColMajor, CblasNoTrans, std::min(kBlockRows, rows - first), a.columns(), 1,
                   values(a).data() + first, rows, values(x).data(), 1, 0, values(y).data() + first,
                   1);
-    }
+    });
   }
 
  private:
@@ -114,18 +115,20 @@ void gram(const Distribution& table, int threads, const Weigh& weigh, MatrixXd& 
   std::vector<GramPart> parts(std::min<Index>(threads, stripes), GramPart(dim));
 
   out.setZero();
-#pragma omp parallel for ordered schedule(static, 1) num_threads(parts.size())
-  for (Index stripe = 0; stripe < stripes; ++stripe) {
-    GramPart& part = parts[omp_get_thread_num()];
-    part.sum.setZero();
-    for (Index k = tiles * stripe / stripes; k < tiles * (stripe + 1) / stripes; ++k) {
-      const Index first = k * kTileRows;
-      const Tile tile(&table.features[first * dim], dim, std::min(kTileRows, rows - first));
-      weigh(first, tile, part);
-      part.add(tile);
-    }
-#pragma omp ordered
-    out += part.sum;
+  for (Index done = 0; done < stripes; done += std::ssize(parts)) {
+    const Index count = std::min<Index>(std::ssize(parts), stripes - done);
+    parallel_for(count, threads, [&](Index index, int /*thread*/) {
+      const Index stripe = done + index;
+      GramPart& part = parts[index];
+      part.sum.setZero();
+      for (Index k = tiles * stripe / stripes; k < tiles * (stripe + 1) / stripes; ++k) {
+        const Index first = k * kTileRows;
+        const Tile tile(&table.features[first * dim], dim, std::min(kTileRows, rows - first));
+        weigh(first, tile, part);
+        part.add(tile);
+      }
+    });
+    for (Index index = 0; index < count; ++index) out += parts[index].sum;
   }
   out /= static_cast<double>(rows);
   out.triangularView<Eigen::StrictlyUpper>() = out.transpose();

@@ -1,154 +1,88 @@
 #include "kernels/cpu/threads.hpp"
 
 #include <omp.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+#include <sched.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
-#include <cstdint>
-#include <cstdlib>
 #include <exception>
 #include <mutex>
-#include <utility>
+#include <optional>
+#include <vector>
 
 namespace sgdsim::cpu {
 namespace {
 
-/// The tasks of one parallel_for().
-class Loop {
+/// Under OMP_PROC_BIND, OpenBLAS's OpenMP pins the main thread as it loads, and oneTBB takes that
+/// thread's processors for the process's. This lends it all of OpenMP's places.
+class AllPlaces {
  public:
-  Loop(std::size_t count, int threads, const Task& task)
-      : end_(count), threads_(threads), task_(task) {}
-
-  /// Takes tasks until none is left.
-  void join(int thread) {
-    if (thread >= threads_) return;
-    for (std::size_t index = next_++; index < end_; index = next_++) {
-      try {
-        task_(index, thread);
-      } catch (...) {
-        const std::scoped_lock lock(mutex_);
-        if (index >= end_) return;
-        end_ = index;
-        failure_ = std::current_exception();
-      }
+  AllPlaces() {
+    if (omp_get_num_places() == 0) return;
+    ::sched_getaffinity(::getpid(), sizeof(cpu_set_t), &pinned_.emplace());
+    cpu_set_t all = *pinned_;
+    for (int place = 0; place < omp_get_num_places(); ++place) {
+      std::vector<int> processors(omp_get_place_num_procs(place));
+      omp_get_place_proc_ids(place, processors.data());
+      for (const int processor : processors) CPU_SET(processor, &all);
     }
+    ::sched_setaffinity(::getpid(), sizeof all, &all);
   }
-
-  void rethrow() const {
-    if (failure_) std::rethrow_exception(failure_);
+  ~AllPlaces() {
+    if (pinned_) ::sched_setaffinity(::getpid(), sizeof(cpu_set_t), &*pinned_);
   }
+  AllPlaces(const AllPlaces&) = delete;
+  AllPlaces& operator=(const AllPlaces&) = delete;
 
  private:
-  std::atomic<std::size_t> next_ = 0;
-  std::atomic<std::size_t> end_;  ///< The count, or the first task that failed.
-  int threads_;
-  const Task& task_;
-  std::mutex mutex_;
-  std::exception_ptr failure_;
+  std::optional<cpu_set_t> pinned_;
 };
-
-/// Where threads wait for a change in some atomics.
-class Bell {
- public:
-  void wait_until(const auto& is_ready) {
-    // Long enough to span the gap between two loops, and short beside a time slice.
-    constexpr std::chrono::microseconds kSpin(50);
-    const auto bedtime = std::chrono::steady_clock::now() + kSpin;
-    while (std::chrono::steady_clock::now() < bedtime) {
-      if (is_ready()) return;
-    }
-    std::unique_lock lock(mutex_);
-    sleepers_.wait(lock, is_ready);
-  }
-
-  /// Follows the change.
-  void ring() {
-    // The lock is free only where a thread has yet to look, or is asleep.
-    std::unique_lock{mutex_}.unlock();
-    sleepers_.notify_all();
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable sleepers_;
-};
-
-/// Thread 0 leads, and the others help with whichever loop is open when they look.
-class Team {
- public:
-  void lead(Loop& loop) {
-    open_ = &loop;
-    ++loops_;
-    to_helpers_.ring();
-    loop.join(0);
-    open_ = nullptr;
-    to_leader_.wait_until([&] { return helping_ == 0; });
-  }
-
-  void dismiss() {
-    dismissed_ = true;
-    to_helpers_.ring();
-  }
-
-  void help(int thread) {
-    for (std::uint64_t seen = 0; !dismissed_;) {
-      to_helpers_.wait_until([&] { return loops_ != seen || dismissed_; });
-      seen = loops_;
-      ++helping_;  // Before it looks, so that the loop outlives the look.
-      if (Loop* const loop = open_) loop->join(thread);
-      if (--helping_ == 0) to_leader_.ring();
-    }
-  }
-
- private:
-  std::atomic<Loop*> open_ = nullptr;
-  std::atomic<std::uint64_t> loops_ = 0;
-  std::atomic<int> helping_ = 0;
-  std::atomic<bool> dismissed_ = false;
-  Bell to_helpers_;
-  Bell to_leader_;
-};
-
-/// The team that this thread leads, while it is between loops.
-thread_local Team* idle_team = nullptr;
 
 }  // namespace
 
 void parallel_for(std::size_t count, int threads, const Task& task) {
-  Loop loop(count, threads, task);
-  if (count <= 1 || threads == 1) {
-    loop.join(0);
-  } else if (Team* const team = std::exchange(idle_team, nullptr)) {
-    team->lead(loop);
-    idle_team = team;
-  } else {
-#pragma omp parallel num_threads(threads)
-    loop.join(omp_get_thread_num());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> end = count;  // Or the first task that failed.
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto take_tasks = [&](int thread) {
+    for (std::size_t index = next++; index < end; index = next++) {
+      try {
+        task(index, thread);
+      } catch (...) {
+        const std::scoped_lock lock(mutex);
+        if (index >= end) return;
+        end = index;
+        failure = std::current_exception();
+      }
+    }
+  };
+
+  tbb::task_group helpers;
+  for (int thread = 1; thread < static_cast<int>(std::min<std::size_t>(threads, count)); ++thread) {
+    helpers.run([&, thread] {
+      omp_set_num_threads(1);  // OpenBLAS takes its number of threads from the calling thread's.
+      take_tasks(thread);
+    });
   }
-  loop.rethrow();
+  take_tasks(0);
+  helpers.wait();
+  if (failure) std::rethrow_exception(failure);
 }
 
 void with_team(int threads, const std::function<void()>& work) {
-  if (std::getenv("OMP_WAIT_POLICY") != nullptr || std::getenv("GOMP_SPINCOUNT") != nullptr) {
-    return work();
-  }
-  Team team;
-  Team* const outer = std::exchange(idle_team, &team);
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(threads)
-  if (const int thread = omp_get_thread_num(); thread > 0) {
-    team.help(thread);
-  } else {
-    try {
-      work();
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    team.dismiss();
-  }
-  idle_team = outer;
-  if (failure) std::rethrow_exception(failure);
+  const AllPlaces all_places;
+  // oneTBB has no more threads than processors, and prints a warning if it is asked for more.
+  tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute(work);
+}
+
+void release_threads() {
+  tbb::task_scheduler_handle scheduler{tbb::attach{}};
+  tbb::finalize(scheduler, std::nothrow);
 }
 
 }  // namespace sgdsim::cpu

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 
+// Threads come from oneTBB, whose loops wait only for tasks that have begun. An OpenMP loop waits
+// for every thread, and so costs a time slice wherever another process wants a core.
 namespace sgdsim::cpu {
 
 /// `thread` is below the loop's number of threads, and no two tasks have it at once.
@@ -12,12 +14,10 @@ using Task = std::function<void(std::size_t index, int thread)>;
 /// the first task to fail would throw on one thread.
 void parallel_for(std::size_t count, int threads, const Task& task);
 
-/// Calls `work` on this thread, with a team standing by for its calls of parallel_for().
-///
-/// An OpenMP region waits for every one of its threads, and libgomp spins for milliseconds as it
-/// does. Where another process wants a core, each short loop then costs a time slice. A team stays
-/// in one region: a loop waits only for tasks that have begun, and an idle thread soon sleeps. If
-/// the user has chosen how OpenMP waits, there is no team, and each loop is a region.
+/// Calls `work` on this thread. Its loops wake no more than this many threads in all.
 void with_team(int threads, const std::function<void()>& work);
+
+/// Ends the idle threads, as is needed before a fork. The next loop starts new ones.
+void release_threads();
 
 }  // namespace sgdsim::cpu

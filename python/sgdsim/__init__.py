@@ -43,5 +43,5 @@ else:
         return importlib.import_module(".plots", __name__)
 
 
-# A forked child has none of OpenMP's threads, and would wait for them for ever.
+# A forked child has none of the pool's threads, and would not know to start its own.
 os.register_at_fork(before=_core.release_threads)

@@ -1,5 +1,6 @@
 """What the package does to the process that imports it."""
 
+import os
 import platform
 import shutil
 
@@ -88,3 +89,16 @@ def test_forked_workers_can_run_after_their_parent_has(python):
             print(pool.apply_async(simulate, [1]).get(60).points[0].simulated.last.risk == ours)
     """)
     assert process.stdout == "True\n"
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two processors")
+def test_openmp_s_binding_does_not_hold_a_run_to_one_thread(python):
+    code = """
+        import os
+        import sgdsim
+        pinned, threads = os.sched_getaffinity(0), len(os.listdir("/proc/self/task"))
+        sgdsim.run(dim=4, steps=200, threads=2, backend="cpu")
+        assert len(os.listdir("/proc/self/task")) > threads
+        assert os.sched_getaffinity(0) == pinned
+    """
+    python(code, OMP_PROC_BIND="true")
