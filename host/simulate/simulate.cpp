@@ -198,8 +198,8 @@ std::optional<std::string> common_shape(const std::vector<Pass>& passes) {
 /// Equal labels mean that a saved wave can be restored.
 std::vector<std::string> engine_labels(const Ranks& ranks, const DeviceInfo& device,
                                        const std::vector<Pass>& passes) {
-  constexpr const char* kOldestReadable =
-      "0.1.0";  // It rises only if saved waves become unreadable.
+  // It rises only if saved waves become unreadable.
+  constexpr const char* kOldestReadable = "0.1.0";
   std::string label =
       fmt::format("sgdsim {}, {}, {}", kOldestReadable, device.backend, device.architecture);
   for (const Pass& pass : passes) {

@@ -10,6 +10,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "host/support/limits.hpp"
 #include "host/support/monitor.hpp"
@@ -270,7 +271,7 @@ class Planner {
                               const std::optional<Recipe>& paper, const char* why_stay) const {
     Plan plan;
     static_cast<Recipe&>(plan) =
-        safe && safe->steps <= best.steps && safe->risk <= best.risk ? *safe : best;
+        safe && std::tie(safe->steps, safe->risk) <= std::tie(best.steps, best.risk) ? *safe : best;
     plan.safe = safe;
     plan.paper = paper;
     const double share = plan.step_size / constants_.max_step_size;

@@ -49,9 +49,9 @@ class Resolvent::Factors {
     }
   }
 
-  [[nodiscard]] ComplexVector solve(ComplexVector x) const {
-    triangle().transpose().solveInPlace(x);
-    return triangle().solve(x.cwiseProduct(inverse_pivots_.head(size_)));
+  [[nodiscard]] ComplexVector solve(const ComplexVector& source) const {
+    const ComplexVector half = triangle().transpose().solve(source);
+    return triangle().solve(half.cwiseProduct(inverse_pivots_.head(size_)));
   }
 
  private:

@@ -16,10 +16,12 @@ namespace sgdsim {
 namespace {
 
 /// Packed matrices in columns, with zero diagonals. They are orthonormal, and M -> HM + MH does not
-/// mix them.
+/// mix them. M -> HMH does: it is diag(spectrum.products) plus `mixing`, which is positive
+/// semi-definite.
 struct Directions {
   Matrix columns;
   PairSpectrum spectrum;
+  Matrix mixing;
 };
 
 /// A risk is <A, source>, where A solves the same equation for what the risk reads: H for an
@@ -50,21 +52,28 @@ Matrix span_of_adjoints(Law& law, double max_step_size, std::uint64_t batch, int
 }
 
 Directions unmixed(const Matrix& spanning, const PairSpectrum& pairs) {
-  if (spanning.cols() == 0) return {spanning, {}};
+  if (spanning.cols() == 0) return {spanning, {}, {}};
   Span orthonormal(Array::Ones(spanning.rows()), spanning.cols(), 1);
   for (Array column : spanning.colwise()) {
     orthonormal.remove_from(column);
     orthonormal.add(column / orthonormal.norm(column));
   }
   const auto basis = orthonormal.all();
-  Matrix rotation = basis.transpose() * (pairs.sums.matrix().asDiagonal() * basis);
-  lapack::diagonalise(rotation);
-  Matrix columns = basis * rotation;
-  const auto mean_of = [&](const Array& factors) -> Array {
-    return columns.cwiseAbs2().transpose() * factors.matrix();
+  const auto projected = [](const Array& factors, const auto& columns) -> Matrix {
+    return columns.transpose() * (factors.matrix().asDiagonal() * columns);
   };
-  PairSpectrum spectrum{mean_of(pairs.sums), mean_of(pairs.products)};
-  return {std::move(columns), std::move(spectrum)};
+  Matrix rotation = projected(pairs.sums, basis);
+  lapack::diagonalise(rotation);
+  Directions directions{basis * rotation, {}, {}};
+  directions.spectrum.sums = projected(pairs.sums, directions.columns).diagonal();
+
+  constexpr double kLeastShare = 1e-9;
+  Matrix& mixing = directions.mixing = projected(pairs.products, directions.columns);
+  const Vector scale = mixing.diagonal().array().rsqrt();
+  const double share = -largest_eigenvalue(-(scale.asDiagonal() * mixing * scale.asDiagonal()));
+  directions.spectrum.products = std::max(share, kLeastShare) * mixing.diagonal();
+  mixing.diagonal() -= directions.spectrum.products.matrix();
+  return directions;
 }
 
 /// With q the coordinates of xx', S is E[qq'], Sigma is E[eta^2 q] and K is E[eta qx']. The mean's
@@ -73,7 +82,7 @@ Directions unmixed(const Matrix& spanning, const PairSpectrum& pairs) {
 class SketchLaw final : public Law {
  public:
   SketchLaw(const Law& whole, const Problem& table, Directions directions, MeanSkeleton skeleton,
-            int threads)
+            std::uint64_t batch, int threads)
       : Law(whole.eigenvalues(), true, directions.spectrum),
         whole_packing_(whole.packing()),
         directions_(std::move(directions.columns)),
@@ -87,6 +96,9 @@ class SketchLaw final : public Law {
                                     kBasisCapacity, 1}) {
     constexpr Index kRowsAtOnce = 2048;
     noise_ << whole.noise().head(table.rank()), directions_.transpose() * whole.noise().matrix();
+    // A batch adds (B - 1) HMH to S. Without all of it, a stable step could be unstable here.
+    fourth_.bottomRightCorner(directions_.cols(), directions_.cols()) =
+        static_cast<double>(batch - 1) * directions.mixing;
     const Index rows = table.features.rows();
     for (Index first = 0; first < rows; first += kRowsAtOnce) {
       const Index count = std::min(kRowsAtOnce, rows - first);
@@ -179,7 +191,7 @@ std::unique_ptr<Law> make_table_sketch(Law& whole, const Problem& table, const V
                                        double max_step_size, std::uint64_t batch, int threads) {
   return std::make_unique<SketchLaw>(
       whole, table, unmixed(span_of_adjoints(whole, max_step_size, batch, threads), whole.pairs()),
-      MeanSkeleton(whole.eigenvalues(), start, max_step_size), threads);
+      MeanSkeleton(whole.eigenvalues(), start, max_step_size), batch, threads);
 }
 
 }  // namespace sgdsim

@@ -35,7 +35,7 @@ class _Deferred(UserList[Any]):
     """A list, or a function that makes the list when it is first used."""
 
     def __init__(self, items: Iterable[Any] | Callable[[], Iterable[Any]] = ()) -> None:
-        self._items = items
+        self._items = items if callable(items) else list(items)
 
     @cached_property
     def data(self) -> list[Any]:  # type: ignore[override]

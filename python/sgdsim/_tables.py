@@ -71,10 +71,13 @@ class Table:
         arrays, refused = [], []
         for place in chosen:
             array = _numbers(self.column(place))
-            if array is not None and array.shape == (self.rows,):
+            name = f"'{self.names[place]}'" if self.names else f"column {place + 1}"
+            if array is None:
+                refused.append(name)
+            elif array.shape == (self.rows,):
                 arrays.append(array)
             else:
-                refused.append(f"'{self.names[place]}'" if self.names else f"column {place + 1}")
+                raise InvalidInput(f"{name} has the shape {array.shape}; give flat columns")
         if refused:
             listed = ", ".join(refused[:_MOST_LISTED] + ["..."] * (len(refused) > _MOST_LISTED))
             raise InvalidInput(f"not numbers: {listed}; encode each such column, or ignore it")

@@ -51,6 +51,14 @@ def test_coefficients_serve_as_a_list_and_outlive_their_result():
     assert copy.copy(coefficients) == pickle.loads(pickle.dumps(coefficients)) == coefficients
     assert [one.optimum for one in coefficients[1:] + coefficients[:1]] == [5, 6, 4]
     assert pd.DataFrame(map(vars, coefficients)).name.tolist() == ["x1", "x2", "x3"]
+    kept = coefficients.copy()
+    coefficients.clear()
+    assert len(kept) == 3
+
+
+def test_a_column_that_is_not_flat_is_named():
+    with pytest.raises(sgdsim.InvalidInput, match="'a' has the shape"):
+        sgdsim.inspect(data={"a": [[1, 2], [3, 4]], "y": [1, 2]})
 
 
 def test_a_stored_result_keeps_its_version(root):

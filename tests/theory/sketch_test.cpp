@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <random>
+#include <vector>
 
 #include "host/commands/study.hpp"
 #include "kernels/cpu/serial_blas.hpp"
@@ -41,6 +43,27 @@ TEST_P(SketchOfATable, GivesTheExactRisksRoughly) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, SketchOfATable, testing::ValuesIn(test::kAwkward));
+
+// The planner goes this near the limit, where a sketch's own limit must be no lower.
+TEST(Sketch, OfAShortTableStaysStableWithABatch) {
+  const cpu::SerialBlas serial_blas;
+  std::mt19937_64 random(1);
+  for (int table = 0; table < 10; ++table) {
+    std::vector rows(48, std::vector<double>(13));
+    for (auto& row : rows) {
+      for (double& cell : row) cell = std::normal_distribution()(random);
+    }
+    Study study(Command::predict, test::options_from(rows, "--backend cpu --threads 1"));
+    const Vector& start = study.start().error;
+    for (const std::uint64_t batch : {3, 16}) {
+      const double step_size = 0.9991 * study.theory().constants(batch).max_step_size;
+      const Schedule schedule{step_size, batch, 1'000'000, 500'000};
+      const double exact = study.theory().risk(start, schedule);
+      EXPECT_TRUE(
+          test::within(study.theory().rough_risk(start, batch)(schedule), exact, 1e-2 * exact));
+    }
+  }
+}
 
 TEST(Sketch, OfATableTakesAStartAtTheOptimum) {
   expect_rough_risks_near_exact(
