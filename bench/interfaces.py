@@ -48,7 +48,7 @@ def overhead() -> Iterator[Figure]:
     frame = frame.add_prefix("x")
     chosen = ["x3", "x50", "x199"]
     every = in_python("inspect", {"data": frame, "features": chosen[:2], "target": chosen[2]})
-    few = in_python("inspect", {"data": frame[chosen]})
+    few = in_python("inspect", {"data": frame[chosen], "target": chosen[2]})
     yield Figure("3 of a frame's 200 columns, over those alone", ratio(every, few), at_most=1.5)
 
 

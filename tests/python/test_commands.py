@@ -180,7 +180,7 @@ def test_numpy_values_are_taken_exactly():
         ({"dim": 2, "start": np.array([1, np.inf])}, "^start cannot hold 'inf'"),
         ({"dim": 2, "start": np.ma.masked_equal([1, 2], 2)}, "^start cannot hold 'nan'"),
         ({"dim": 2, "start": [[1, 2], [3]]}, "^start cannot hold"),
-        ({"data": {"a": [[1], [2]], "y": [1, 2]}}, "not numbers: 'a'"),
+        ({"data": {"a": [[1], [2]], "y": [1, 2]}}, "'a' has the shape"),
         ({"data": [[1, "u"], [2, "v"]]}, "not numbers: column 2"),
         ({"dim": 2, "start": {1: 5, 2: 6}}, "start cannot be a dict"),
         ({"dim": 2, "start": {5, 6}}, "start cannot be a set"),

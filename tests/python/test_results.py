@@ -56,11 +56,6 @@ def test_coefficients_serve_as_a_list_and_outlive_their_result():
     assert len(kept) == 3
 
 
-def test_a_column_that_is_not_flat_is_named():
-    with pytest.raises(sgdsim.InvalidInput, match="'a' has the shape"):
-        sgdsim.inspect(data={"a": [[1, 2], [3, 4]], "y": [1, 2]})
-
-
 def test_a_stored_result_keeps_its_version(root):
     stored = root / "tests/output/format-1.json"
     text = json.dumps({**json.loads(stored.read_text()), "version": "0.0.1"})
